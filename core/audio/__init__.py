@@ -1,0 +1,1 @@
+"""Decoding, preparing, detecting and playing sound."""

@@ -1,0 +1,158 @@
+"""Decode any audio or video file to 16 kHz mono, a block at a time."""
+
+from collections.abc import Generator, Iterator
+from contextlib import contextmanager
+from itertools import groupby
+from pathlib import Path
+
+import av
+import numpy as np
+import soxr
+from av.audio.stream import AudioStream
+from av.container import InputContainer
+
+from tenor.core.arrays import Floats
+from tenor.core.audio.media import LONGEST_HOURS, RATE
+from tenor.core.errors import FileError
+
+BLOCK_SECONDS = 30
+_GAP_SECONDS = 0.1
+_TOO_LONG = f"longer than the limit of {LONGEST_HOURS} hours"
+# Playlists are left out: a file must never make the decoder open other files or addresses.
+_CONTAINERS = (
+    "wav,w64,flac,mp3,mov,aac,ogg,aiff,asf,amr,caf,au,nistsphere,matroska,avi,mpeg,mpegts,flv"
+)
+
+
+@contextmanager
+def opened(path: Path) -> Iterator[InputContainer]:
+    """Open a recording that has sound. Whatever goes wrong while it is open names the file."""
+    try:
+        size = path.stat().st_size
+        if not size:
+            raise FileError(path, "the file is empty")
+        options = {"format_whitelist": _CONTAINERS, "protocol_whitelist": "file"}
+        with av.open(str(path.absolute()), options=options, metadata_errors="ignore") as container:
+            if not container.streams.audio or not container.streams.audio[0].codec_context:
+                raise FileError(path, "it has no sound track that can be read")
+            if container.format.name == "wav" and _wav_is_cut_short(path, size):
+                raise FileError(path, "the file is cut short")
+            if _stated_seconds(container) > LONGEST_HOURS * 3600:
+                raise FileError(path, _TOO_LONG)
+            yield container
+    except FileNotFoundError:
+        raise FileError(path, "the file was not found") from None
+    except PermissionError:
+        raise FileError(path, "there is no permission to read it") from None
+    except (av.FFmpegError, OSError) as error:
+        raise FileError(path, f"damaged, cut short or not a recording ({error.strerror})") from None
+
+
+def _wav_is_cut_short(path: Path, size: int) -> bool:
+    with path.open("rb") as file:
+        head = file.read(8)
+    stated = int.from_bytes(head[4:], "little")
+    # Programs that stream a WAV file cannot know its size, and state a huge one.
+    return head[:4] == b"RIFF" and size + 1024 < stated < 0x7FFF0000
+
+
+def _stated_seconds(container: InputContainer) -> float:
+    return (container.duration or 0) / av.time_base
+
+
+def probe(path: Path) -> float:
+    """Return the seconds that a recording's header states, or 0 where it states none."""
+    with opened(path) as container:
+        return _stated_seconds(container)
+
+
+def decode(path: Path) -> Generator[Floats]:
+    """Yield a recording as blocks of mono samples at `RATE`, full scale at 1.0.
+
+    Sample 0 is the start of the file: a sound track that starts late is led by silence.
+    """
+    length = 0
+    with opened(path) as container:
+        for (rate, channels), blocks in groupby(_blocks(path, container), _shape):
+            for block in _mono_at_rate((block for _, block in blocks), rate, channels):
+                length += len(block)
+                if length > LONGEST_HOURS * 3600 * RATE:
+                    raise FileError(path, _TOO_LONG)
+                yield block
+        if not length:
+            raise FileError(path, "it holds no sound")
+        # Other headers may hold only an estimate, or the length of the picture.
+        if container.format.name == "flac" and length / RATE < _stated_seconds(container) - 0.05:
+            raise FileError(path, "the file is cut short")
+
+
+def _shape(block: tuple[int, Floats]) -> tuple[int, int]:
+    return block[0], len(block[1])
+
+
+def _frames(container: InputContainer, stream: AudioStream) -> Iterator[av.AudioFrame]:
+    for packet in container.demux(stream):
+        try:
+            yield from stream.decode(packet)
+        except av.InvalidDataError:
+            # MP3 files often carry tags between their frames, and players pass over them.
+            if container.format.name != "mp3":
+                raise
+
+
+def _blocks(path: Path, container: InputContainer) -> Iterator[tuple[int, Floats]]:
+    """Yield (rate, samples of shape (channels, n)), with silence where the time stamps jump."""
+    stream = container.streams.audio[0]
+    stream.codec_context.thread_count = 1
+    timed = bool(container.streams.video)
+    now = (container.start_time or 0) / av.time_base
+    for (rate, _, channels), frames in groupby(_frames(container, stream), _setup):
+        waiting = av.AudioFifo()
+        for frame in frames:
+            gap = frame.time - now if timed and frame.time is not None else 0.0
+            if gap > (_GAP_SECONDS if waiting.samples_written else 0.002):
+                yield from _drain(path, waiting, rate)
+                silent = round(gap * rate)
+                for start in range(0, silent, BLOCK_SECONDS * rate):
+                    size = min(BLOCK_SECONDS * rate, silent - start)
+                    yield rate, np.zeros((channels, size), np.float32)
+                now += gap
+            now += frame.samples / rate
+            frame.pts = None
+            waiting.write(frame)
+            if waiting.samples >= BLOCK_SECONDS * rate:
+                yield from _drain(path, waiting, rate)
+        yield from _drain(path, waiting, rate)
+
+
+def _setup(frame: av.AudioFrame) -> tuple[int, str, int]:
+    return frame.sample_rate, frame.format.name, frame.layout.nb_channels
+
+
+def _drain(path: Path, waiting: av.AudioFifo, rate: int) -> Iterator[tuple[int, Floats]]:
+    frame = waiting.read() if waiting.samples else None
+    if frame is None:
+        return
+    for packed in av.AudioResampler(format="flt").resample(frame):
+        samples = np.asarray(packed.to_ndarray(), np.float32)
+        if not np.isfinite(samples).all():
+            raise FileError(path, "damaged: some samples are not numbers")
+        yield rate, samples.reshape(-1, frame.layout.nb_channels).T
+
+
+def _mono_at_rate(blocks: Iterator[Floats], rate: int, channels: int) -> Iterator[Floats]:
+    """Mix and resample, so that an empty or inverted channel neither halves nor cancels speech."""
+    resampler = soxr.ResampleStream(rate, RATE, 1) if rate != RATE else None
+    products = np.zeros((channels, channels))
+    for block in blocks:
+        mono = block[0]
+        if channels > 1:
+            products += block.astype(np.float64) @ block.T
+            energy = products.diagonal()
+            loudest = energy.argmax()
+            inverted = products[loudest] < -0.5 * np.sqrt(energy * energy[loudest])
+            sounding = np.count_nonzero(energy >= 1e-4 * energy[loudest])
+            mono = (np.where(inverted, -1, 1) / sounding).astype(np.float32) @ block
+        yield resampler.resample_chunk(mono) if resampler else mono
+    if resampler:
+        yield resampler.resample_chunk(np.zeros(0, np.float32), last=True)

@@ -1,0 +1,1 @@
+"""Feature sets, their extraction and their cache."""

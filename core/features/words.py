@@ -1,0 +1,64 @@
+"""TF-IDF of words and word pairs. It equals scikit-learn's, without its second of import time."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from functools import lru_cache
+from itertools import chain, pairwise
+from typing import Any
+
+import numpy as np
+
+from tenor.core.arrays import Floats
+from tenor.core.errors import TenorError
+
+MOST_TERMS = 5000
+
+# Chinese and Japanese are written without spaces, so each sign counts as a word. Python's \w
+# leaves out the vowel marks of Indic and Thai scripts, which would split their words.
+_SIGNS = "\u3040-\u30ff\u3400-\u9fff"
+_LETTER = rf"(?:[^\W{_SIGNS}]|[\u0900-\u0963\u0966-\u0eff])"
+_WORD = re.compile(rf"[{_SIGNS}]|{_LETTER}+(?:'{_LETTER}+)*")
+
+
+@lru_cache(maxsize=2**16)
+def terms(text: str) -> tuple[str, ...]:
+    """Return a text's words and word pairs, in lower case."""
+    words = _WORD.findall(unicodedata.normalize("NFC", text).lower().replace("\u2019", "'"))
+    return (*words, *(" ".join(pair) for pair in pairwise(words)))
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    terms: list[str]
+    weights: list[float]
+
+    @classmethod
+    def fit(cls, texts: Sequence[str]) -> "Vocabulary":
+        """Keep the commonest terms among those that occur in two texts or more."""
+        counts = Counter(chain.from_iterable(set(terms(text)) for text in texts))
+        shared = sorted((-count, term) for term, count in counts.items() if count > 1)
+        kept = sorted(term for _, term in shared[:MOST_TERMS])
+        if not kept:
+            raise TenorError("No word occurs in two training transcripts, so `words` cannot learn.")
+        rarity = np.log((1 + len(texts)) / (1 + np.array([counts[term] for term in kept]))) + 1
+        return cls(kept, rarity.tolist())
+
+    def encode(self, texts: Sequence[str]) -> Floats:
+        index = {term: column for column, term in enumerate(self.terms)}
+        weights = np.array(self.weights)
+        values = np.zeros((len(texts), len(index)), np.float32)
+        for row, text in zip(values, texts, strict=True):
+            if counts := Counter(index[term] for term in terms(text) if term in index):
+                found = list(counts)
+                scores = weights[found] * list(counts.values())
+                row[found] = scores / np.sqrt(scores @ scores)
+        return values
+
+    def columns(self) -> list[str]:
+        return self.terms
+
+    def state(self) -> dict[str, Any]:
+        return asdict(self)

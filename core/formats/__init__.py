@@ -1,0 +1,1 @@
+"""Label tables, corpus layouts and exported files."""

@@ -1,0 +1,175 @@
+"""The ways in which a folder can hold labels. Each one is read as a table."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from tenor.core.audio.media import is_media
+from tenor.core.errors import FileError, Skipped
+from tenor.core.formats import columns
+from tenor.core.formats.finder import files_under
+from tenor.core.formats.patterns import PRESETS, pattern_named
+from tenor.core.formats.table import TABLE_SUFFIXES, Table, read_table
+from tenor.core.formats.text import read_text
+from tenor.core.project.records import PARTITION, STORY, TRANSCRIPT
+from tenor.core.work import Progress, quiet
+
+PARTITIONS = {
+    "train": "train", "training": "train",
+    "dev": "dev", "devel": "dev", "development": "dev", "val": "dev", "valid": "dev",
+    "validation": "dev",
+    "test": "test", "testing": "test", "eval": "test",
+}  # fmt: skip
+_TABLE_NAMES = ("labels", "label", "metadata", "annotations")
+
+
+@dataclass(frozen=True)
+class Layout:
+    """Where the labels are. `detail` is a table's path, or a pattern or its preset."""
+
+    kind: Literal["table", "pattern", "folders", "plain"]
+    detail: str = ""
+
+
+@dataclass(frozen=True)
+class Source:
+    """What was opened, and what lies there.
+
+    Attributes:
+        folder: what file names are relative to.
+        files: everything under it; empty when a table was opened by itself.
+        layouts: those that might apply, the likeliest first.
+    """
+
+    name: str
+    folder: Path
+    files: list[Path]
+    layouts: list[Layout]
+
+    def media(self) -> list[str]:
+        depth = len(self.folder.parts)
+        return ["/".join(path.parts[depth:]) for path in self.files if is_media(path)]
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """A layout, read. `meanings` may be changed before the import."""
+
+    source: Source
+    layout: Layout
+    table: Table
+    meanings: list[str]
+    problems: list[Skipped]
+
+
+def survey(path: Path, progress: Progress = quiet) -> Source:
+    """Look at a folder, a label table or one recording."""
+    path = path.absolute() if ".." not in path.parts else path.resolve()
+    if not path.exists():
+        raise FileError(path, "there is no such file or folder")
+    if path.is_file() and path.suffix.lower() in TABLE_SUFFIXES:
+        # Atmaja's corpus keeps lab/labels.csv beside wav/.
+        beside = path.parent.name == "lab" and (path.parent.parent / "wav").is_dir()
+        folder = path.parent.parent if beside else path.parent
+        name = folder.name if path.stem.lower() in _TABLE_NAMES else path.stem
+        return Source(name, folder, [], [Layout("table", str(path))])
+    if path.is_file():
+        if not is_media(path):
+            raise FileError(path, "this is not a recording, a label table or a Tenor project")
+        return Source(path.stem, path.parent, [path], [Layout("plain")])
+    source = Source(path.name, path, files_under(path, progress), [])
+    media = source.media()
+    source.layouts.extend(Layout("table", str(table)) for table in _label_tables(source))
+    if not media and not source.layouts:
+        raise FileError(path, "the folder holds no recordings and no label table")
+    stems = [name.rpartition(".")[0] for name in media]
+    for name, preset in PRESETS.items():
+        if sum(map(bool, preset.read(stems)[1])) > len(stems) / 2:
+            source.layouts.append(Layout("pattern", name))
+    if len({name.rpartition("/")[0] for name in media} - {""}) > 1:
+        source.layouts.append(Layout("folders"))
+    source.layouts.append(Layout("plain"))
+    return source
+
+
+def _label_tables(source: Source) -> list[Path]:
+    """List the tables that name files or transcripts. One called `labels` counts even if broken."""
+    near = (source.folder, source.folder / "lab")
+    tables = [
+        path
+        for path in source.files
+        if path.suffix.lower() in TABLE_SUFFIXES and path.parent in near and path.name[0] != "~"
+    ]
+    named = [p for p in tables if p.stem.lower() in _TABLE_NAMES and p.suffix.lower() != ".txt"]
+    named.sort(key=lambda path: _TABLE_NAMES.index(path.stem.lower()))
+    others = []
+    has_media = any(map(is_media, source.files))
+    for path in sorted(set(tables) - set(named), key=lambda p: (p.suffix == ".txt", p))[:20]:
+        with suppress(FileError):
+            table = read_table(path)
+            meanings = columns.guess_meanings(table.headers, table.rows)
+            if (columns.FILE if has_media else TRANSCRIPT) in meanings and len(meanings) > 1:
+                others.append(path)
+    return named + others
+
+
+def read_sheet(source: Source, layout: Layout) -> Sheet:
+    problems: list[Skipped] = []
+    if layout.kind == "table":
+        table = _with_story_texts(source, read_table(Path(layout.detail)))
+    else:
+        media = source.media()
+        headers, values = _from_names(media, layout, problems)
+        rows = [[name, *row] for name, row in zip(media, values, strict=True)]
+        table = Table([columns.FILE, *headers], rows, list(range(1, len(rows) + 1)))
+    return Sheet(source, layout, table, columns.guess_meanings(table.headers, table.rows), problems)
+
+
+def _from_names(
+    media: list[str], layout: Layout, problems: list[Skipped]
+) -> tuple[list[str], list[list[str]]]:
+    if layout.kind == "pattern":
+        fields, found = pattern_named(layout.detail).read([n.rpartition(".")[0] for n in media])
+        reason = "its name does not fit the pattern, so it has no label"
+        problems += [Skipped(n, reason) for n, row in zip(media, found, strict=True) if not row]
+        return fields, [row or [""] * len(fields) for row in found]
+    if layout.kind == "folders":
+        return _from_folders(media)
+    return [], [[] for _ in media]
+
+
+def _from_folders(media: list[str]) -> tuple[list[str], list[list[str]]]:
+    """Take the innermost folder as the label, and those above it as `folder`."""
+    paths = [name.split("/")[:-1] for name in media]
+    partitions = [next((p for p in parts if p.lower() in PARTITIONS), "") for parts in paths]
+    paths = [[p for p in parts if p.lower() not in PARTITIONS] for parts in paths]
+    found = {
+        "label": [parts[-1] if parts else "" for parts in paths],
+        "folder": ["/".join(parts[:-1]) for parts in paths],
+        PARTITION: partitions,
+    }
+    if len(set(found["folder"])) < 2:
+        del found["folder"]
+    found = {name: values for name, values in found.items() if any(values)}
+    return list(found), [[values[i] for values in found.values()] for i in range(len(media))]
+
+
+def _with_story_texts(source: Source, table: Table) -> Table:
+    """Add the transcripts that Atmaja's corpus keeps in a text file for each story."""
+    meanings = columns.guess_meanings(table.headers, table.rows)
+    if STORY not in meanings or TRANSCRIPT in meanings:
+        return table
+    stories = [row[meanings.index(STORY)] for row in table.rows]
+    if not stories[0].lower().endswith(".txt"):
+        return table
+    files = {path.name: path for path in reversed(source.files or files_under(source.folder))}
+    texts = {
+        story: " ".join(read_text(files[story]).split())
+        for story in set(stories) & files.keys()
+        if files[story].stat().st_size
+    }
+    if not texts:
+        return table
+    rows = [[*row, texts.get(story, "")] for row, story in zip(table.rows, stories, strict=True)]
+    return Table([*table.headers, TRANSCRIPT], rows, table.lines)

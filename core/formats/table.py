@@ -1,0 +1,149 @@
+"""Read a delimited text file or a workbook as a table of text."""
+
+import csv
+import datetime
+import io
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+
+from tenor.core.errors import FileError
+from tenor.core.formats.columns import is_known, names_media
+from tenor.core.formats.text import check_size, read_text
+from tenor.core.project.records import fold
+
+WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
+TABLE_SUFFIXES = (".csv", ".tsv", ".txt", *WORKBOOKS)
+MOST_ROWS = 1_000_000
+_HEAD_ROWS = 60
+
+_Row = tuple[int, list[str]]
+
+
+@dataclass(frozen=True)
+class Table:
+    """Every row is as long as `headers`. `lines` holds each row's number in its file."""
+
+    headers: list[str]
+    rows: list[list[str]]
+    lines: list[int]
+
+
+def read_table(path: Path) -> Table:
+    """Read a table, passing over titles and empty rows. Cells stay text: `007` is not 7."""
+    found = _workbook(path) if path.suffix.lower() in WORKBOOKS else _delimited(path)
+    rows = list(islice(found, MOST_ROWS + _HEAD_ROWS + 1))
+    if not rows:
+        raise FileError(path, "the table is empty")
+    at = _header(rows[:_HEAD_ROWS])[1]
+    headers = rows[at][1]
+    if any(map(names_media, headers)):
+        raise FileError(path, "the table has no header row; add one, such as: file,speaker,emotion")
+    body = [(line, cells) for line, cells in rows[at + 1 :] if cells != headers]
+    if len(body) > MOST_ROWS:
+        raise FileError(path, f"more than the limit of {MOST_ROWS:,} rows")
+    if not body:
+        raise FileError(path, "the table has a header but no rows")
+    for line, cells in body:
+        if len(cells) > len(headers) and len(headers) > 1:
+            raise FileError(
+                path,
+                f"line {line} has {len(cells)} cells but the header has {len(headers)}; "
+                "put quotes round a cell that holds the separator, or name every column",
+            )
+        cells += [""] * (len(headers) - len(cells))
+    for name, count in Counter(map(fold, headers)).items():
+        if name and count > 1:
+            raise FileError(path, f"two columns are named {name!r}; rename one")
+    used = [i for i, name in enumerate(headers) if name or any(cells[i] for _, cells in body)]
+    return Table(
+        [headers[i] or f"column {i + 1}" for i in used],
+        [[cells[i] for i in used] for _, cells in body],
+        [line for line, _ in body],
+    )
+
+
+def _tidy(cells: list[str]) -> list[str]:
+    cells = [cell.strip().strip("\ufeff\u200b") for cell in cells]
+    while cells and not cells[-1]:
+        cells.pop()
+    return cells
+
+
+def _header(head: list[_Row]) -> tuple[tuple[bool, int, int], int]:
+    """Return how well these rows read as a table, and which of them is the header."""
+    if not head:
+        return (False, 0, 0), 0
+    filled = [sum(map(bool, cells)) for _, cells in head]
+    usual = Counter(filled).most_common(1)[0][0]
+    data = next((i for i, (_, row) in enumerate(head) if any(map(names_media, row))), len(head))
+    ranks = [
+        (filled[i] >= usual, sum(map(is_known, cells)))
+        for i, (_, cells) in enumerate(head[: max(data, 1)])
+    ]
+    at = ranks.index(max(ranks))
+    width = len(head[at][1])
+    fitting = sum(1 < len(cells) <= width for _, cells in head[at:])
+    return (ranks[at][1] > 0, fitting, ranks[at][1]), at
+
+
+def _delimited(path: Path) -> Iterator[_Row]:
+    text = read_text(path)
+
+    def rows(text: str, separator: str, strict: bool) -> Iterator[_Row]:
+        # In tab-separated text a quotation mark may simply open a quotation.
+        literal = separator == "\t" and not _parses(text, separator)
+        reader = csv.reader(
+            io.StringIO(text, newline=""),
+            delimiter=separator,
+            skipinitialspace=True,
+            strict=strict,
+            quoting=csv.QUOTE_NONE if literal else csv.QUOTE_MINIMAL,
+        )
+        line = 1
+        try:
+            for cells in reader:
+                if (cells := _tidy(cells)) and not (cells[0].startswith("# ") and line < _HEAD_ROWS):
+                    yield line, cells
+                line = reader.line_num + 1
+        except csv.Error as error:
+            if strict:
+                raise FileError(path, f"line {line} has a stray quotation mark ({error})") from None
+
+    def fit(separator: str) -> tuple[bool, int, int]:
+        return _header(list(islice(rows(text[:100_000], separator, False), _HEAD_ROWS)))[0]
+
+    return rows(text, max(",;\t|", key=fit), True)
+
+
+def _parses(text: str, separator: str) -> bool:
+    try:
+        for _ in csv.reader(io.StringIO(text, newline=""), delimiter=separator, strict=True):
+            pass
+    except csv.Error:
+        return False
+    return True
+
+
+def _workbook(path: Path) -> Iterator[_Row]:
+    from python_calamine import CalamineError, CalamineWorkbook
+
+    check_size(path)
+    sheets = []
+    try:
+        with CalamineWorkbook.from_path(path) as book:
+            for name in book.sheet_names:
+                rows = enumerate(book.get_sheet_by_name(name).to_python(skip_empty_area=False), 1)
+                tidy = ((line, _tidy([_shown(cell) for cell in row])) for line, row in rows)
+                sheets.append([row for row in tidy if row[1]])
+    except (CalamineError, OSError) as error:
+        raise FileError(path, f"the workbook cannot be read ({error})") from None
+    return iter(max(sheets, key=lambda rows: (_header(rows[:_HEAD_ROWS])[0][0], bool(rows))))
+
+
+def _shown(cell: object) -> str:
+    if isinstance(cell, datetime.timedelta):
+        cell = cell.total_seconds()
+    return str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell)

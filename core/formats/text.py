@@ -1,0 +1,46 @@
+"""Text and times, as people save and type them."""
+
+import math
+import re
+from pathlib import Path
+
+import charset_normalizer
+
+from tenor.core.errors import FileError
+
+LARGEST_MB = 200
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+_TIME = re.compile(r"(?:(?:(\d+):)?(\d+):)?(\d*\.?\d*(?:e[+-]?\d+)?) ?(s|sec|ms)?")
+
+
+def check_size(path: Path) -> None:
+    """Refuse a missing, empty or oversized text file or workbook."""
+    if not path.is_file():
+        raise FileError(path, "the file was not found")
+    if not (size := path.stat().st_size):
+        raise FileError(path, "the file is empty")
+    if size > LARGEST_MB * 1e6:
+        raise FileError(path, f"larger than the limit of {LARGEST_MB} MB")
+
+
+def read_text(path: Path) -> str:
+    check_size(path)
+    match = charset_normalizer.from_path(path, cp_isolation=_ENCODINGS, threshold=1.0).best()
+    if match is None:
+        raise FileError(path, "this is not text in UTF-8, UTF-16 or Windows-1252")
+    return str(match)
+
+
+def parse_time(text: str) -> float | None:
+    """Read `62.5`, `62,5`, `1:02.5` or `0:01:02.5` as seconds. Return None for anything else."""
+    match = _TIME.fullmatch(text.strip().lower().replace(",", ".").removeprefix("0 days "))
+    if not match or not any(sign.isdigit() for sign in match[3].partition("e")[0]):
+        return None
+    seconds = 3600 * float(match[1] or 0) + 60 * float(match[2] or 0) + float(match[3])
+    return seconds / (1000 if match[4] == "ms" else 1) if math.isfinite(seconds) else None
+
+
+def inert(cell: str) -> str:
+    """Keep a spreadsheet from running a cell such as `=1+1` as a formula."""
+    formula = cell.lstrip().startswith(("=", "+", "-", "@"))
+    return f"'{cell}" if formula and not re.fullmatch(r"[+-]?\d+(\.\d+)?", cell) else cell

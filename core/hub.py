@@ -1,0 +1,62 @@
+"""Pretrained weights from the Hugging Face hub, fetched once."""
+
+import os
+from dataclasses import dataclass
+from io import StringIO
+from pathlib import Path
+from typing import Any
+
+from tenor.core.errors import Cancelled, TenorError
+from tenor.core.work import Progress
+
+# The hub's plain transfer reports progress on the calling thread, so it can be cancelled.
+os.environ.setdefault("HF_HUB_DISABLE_XET", "1")
+os.environ.setdefault("HF_HUB_VERBOSITY", "error")
+
+
+@dataclass(frozen=True)
+class HubFile:
+    """One file of a model, at a fixed revision so that its features never change."""
+
+    repo: str
+    revision: str
+    name: str
+    size: int
+
+    def on_disk(self) -> Path | None:
+        from huggingface_hub import try_to_load_from_cache
+
+        found = try_to_load_from_cache(self.repo, self.name, revision=self.revision)
+        return Path(found) if isinstance(found, str) else None
+
+    def fetch(self, progress: Progress) -> Path:
+        """Return the file, downloading it if need be."""
+        if path := self.on_disk():
+            return path
+        from huggingface_hub import hf_hub_download
+        from tqdm import tqdm
+
+        stage = f"Downloading {self.repo} ({self.size / 1e6:.0f} MB)"
+        size = self.size
+
+        class Meter(tqdm):  # type: ignore[misc]
+            def __init__(self, *args: Any, **options: Any) -> None:
+                self.received = options.get("initial", 0)
+                super().__init__(file=StringIO(), disable=True)
+
+            def update(self, n: float | None = 1) -> None:
+                self.received += n or 0
+                progress(stage, self.received, size)
+
+        progress(stage, 0, size)
+        try:
+            found = hf_hub_download(self.repo, self.name, revision=self.revision, tqdm_class=Meter)
+        except Cancelled:
+            raise
+        except Exception as error:  # The client's own errors, its HTTP library's, and the disk's.
+            raise TenorError(
+                f"{self.repo} could not be downloaded ({type(error).__name__}). Check the "
+                "connection and the free disk space, and try again. The mrcg, librosa and words "
+                "feature sets need no download."
+            ) from error
+        return Path(found)

@@ -1,0 +1,134 @@
+"""The records that a project holds, and a read-only view of them."""
+
+import unicodedata
+from collections import defaultdict
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+SPEAKER, SOURCE, STORY, PARTITION, TRANSCRIPT = (
+    "speaker", "source", "story", "partition", "transcript",
+)  # fmt: skip
+ROLES = (SPEAKER, SOURCE, STORY, PARTITION, TRANSCRIPT)
+"""The tiers that have a meaning to Tenor."""
+
+Origin = Literal["import", "person", "model", "accepted", "settled"]
+
+
+def fold(text: str) -> str:
+    """Return the form in which two spellings of a label or a name are equal."""
+    return " ".join(unicodedata.normalize("NFC", text).casefold().split())
+
+
+class Recording(NamedTuple):
+    """A linked media file or, with no path, a text that has no sound.
+
+    Attributes:
+        name: unique in its corpus.
+        path: absolute.
+        seconds: 0 where unknown.
+        problem: why the file could not be read when it was last tried.
+    """
+
+    id: int
+    name: str
+    path: str | None
+    seconds: float = 0.0
+    problem: str = ""
+
+    @property
+    def file(self) -> Path | None:
+        return Path(self.path) if self.path else None
+
+
+class Segment(NamedTuple):
+    """A label or text on a tier. With no `start` and `end`, it covers the whole recording.
+
+    Attributes:
+        text: empty for a segment that has no label yet.
+        author: an annotator's or a model's name; empty for an import.
+        origin: `accepted` marks a label that began as a model's suggestion.
+    """
+
+    id: int
+    recording: int
+    tier: str
+    start: float | None
+    end: float | None
+    text: str
+    author: str = ""
+    origin: Origin = "import"
+    note: str = ""
+    unsure: bool = False
+
+
+class Tier(NamedTuple):
+    """A column of labels or texts.
+
+    Attributes:
+        scheme: the name of the scheme that lists its classes; empty where it has none.
+        header: its name in the table that it came from, where that differs.
+    """
+
+    id: int
+    name: str
+    scheme: str = ""
+    header: str = ""
+
+
+class Class(NamedTuple):
+    name: str
+    colour: str
+    key: str
+
+
+class Scheme(NamedTuple):
+    id: int
+    name: str
+    classes: tuple[Class, ...]
+
+
+class Problem(NamedTuple):
+    """A file or a row that an import could not use."""
+
+    id: int
+    file: str
+    reason: str
+
+
+Record = Recording | Segment | Tier | Scheme | Problem
+
+
+@dataclass(frozen=True)
+class Corpus:
+    """Recordings and their labels at one moment. Safe to hand to another thread."""
+
+    name: str
+    recordings: dict[int, Recording]
+    segments: list[Segment]
+    tiers: list[Tier]
+    schemes: list[Scheme] = field(default_factory=list)
+    problems: list[Problem] = field(default_factory=list)
+    synthetic: bool = False
+
+    @cached_property
+    def by_tier(self) -> dict[str, dict[int, list[Segment]]]:
+        """Map a tier's name, then a recording's id, to its segments."""
+        index: dict[str, dict[int, list[Segment]]] = defaultdict(dict)
+        for segment in self.segments:
+            index[segment.tier].setdefault(segment.recording, []).append(segment)
+        return {tier.name: index[tier.name] for tier in self.tiers}
+
+    def tier(self, name: str) -> Tier | None:
+        """Find a tier by its name or its header, exactly or else in any letter case."""
+        ranked = (
+            *(tier for tier in self.tiers if tier.name == name),
+            *(tier for tier in self.tiers if fold(tier.name) == fold(name)),
+            *(tier for tier in self.tiers if tier.header and fold(tier.header) == fold(name)),
+        )
+        return ranked[0] if ranked else None
+
+    def scheme_of(self, tier: str) -> Scheme | None:
+        found = self.tier(tier)
+        return next((each for each in self.schemes if found and each.name == found.scheme), None)
