@@ -17,3 +17,9 @@ def kernel(function: F) -> F:
     from numba import njit
 
     return cast(F, njit(cache=True, nogil=True, fastmath=True, error_model="numpy")(function))
+
+
+def runs(starts: Ints, lengths: Ints) -> Ints:
+    """Join runs of consecutive numbers: starts (5, 0) and lengths (2, 3) give 5 6 0 1 2."""
+    offsets = starts - (np.cumsum(lengths) - lengths)
+    return np.asarray(np.repeat(offsets, lengths) + np.arange(lengths.sum()))

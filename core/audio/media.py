@@ -7,10 +7,9 @@ RATE = 16_000
 
 LONGEST_HOURS = 12
 
-SUFFIXES = frozenset(
-    ".wav .flac .mp3 .m4a .aac .ogg .oga .opus .aif .aiff .aifc .wma .amr .caf .au .sph .w64 "
-    ".mp4 .m4v .mov .mkv .mka .webm .avi .wmv .3gp .mpg .mpeg .mts .flv .ogv".split()
-)
+_SOUND = "wav flac mp3 m4a aac ogg oga opus aif aiff aifc wma amr caf au sph w64 mka"
+_VIDEO = "mp4 m4v mov mkv webm avi wmv 3gp mpg mpeg mts flv ogv"
+SUFFIXES = frozenset(f".{name}" for name in f"{_SOUND} {_VIDEO}".split())
 
 
 def is_media(path: Path) -> bool:

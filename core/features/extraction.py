@@ -1,4 +1,4 @@
-"""From spans of files to chunk vectors: on every core, each file decoded once, through the cache."""
+"""From spans of files to chunk vectors: on every core, decoded once, through the cache."""
 
 import hashlib
 import threading
@@ -167,13 +167,17 @@ class Extraction:
             return values
 
         # A long file spreads its own chunks over the cores. The semaphore keeps the total in hand.
-        rows = iter(list(in_parallel(vectors, tasks, self._cores if len(tasks) > _MANY_CHUNKS else 1)))
+        rows = iter(
+            list(in_parallel(vectors, tasks, self._cores if len(tasks) > _MANY_CHUNKS else 1))
+        )
         found = {}
         for span, cut in cuts.items():
             own = [next(rows) for _ in cut.borders]
             seconds = np.array(cut.borders, np.float64) / RATE
             found[span] = {
-                spec.name: Chunks(seconds, np.array([row[i] for row in own], np.float32), cut.digest)
+                spec.name: Chunks(
+                    seconds, np.array([row[i] for row in own], np.float32), cut.digest
+                )
                 for i, spec in enumerate(needed[span])
             }
         return found

@@ -107,4 +107,6 @@ def build(weights: Path, out: Path) -> None:
         x = graph.op("Add", x, graph.dense(h, *pair(f"{at}.fc2")))
         layers.append(x)
     stacked = graph.op("Concat", *layers[:-1], norm(x, "layer_norm"), axis=0)
-    out.write_bytes(graph.model("power", [1, "frames", 201], stacked, [len(layers), "steps", width]))
+    out.write_bytes(
+        graph.model("power", [1, "frames", 201], stacked, [len(layers), "steps", width])
+    )

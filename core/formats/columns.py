@@ -28,6 +28,7 @@ _ROLE_OF = {
     for role, headers in _HEADERS.items()
     for rank, header in enumerate(headers.split())
 }
+_MAY_NAME_FILES = ("recording", "clip", "name", "id", "recordingid", "clipid")
 MEANINGS = (LABEL, *_HEADERS, IGNORED)
 """What a column can be taken as. A `label` is any attribute, and can be a target."""
 
@@ -56,13 +57,13 @@ def guess_meanings(headers: Sequence[str], rows: Sequence[Sequence[str]]) -> lis
     meanings = [LABEL] * len(headers)
     known = {i: _ROLE_OF[plain(name)] for i, name in enumerate(headers) if is_known(name)}
     if not any(role == FILE for role, _ in known.values()):
+        # Beside a transcript, a column such as `id` may only number the texts.
+        has_texts = any(role == TRANSCRIPT for role, _ in known.values())
         for i, name in enumerate(headers):
             if any(names_media(row[i]) for row in rows[:20]):
                 known[i] = FILE, 0
-            elif plain(name) in ("recording", "clip", "name", "id", "recordingid", "clipid"):
-                # Beside a transcript, such a column may only number the texts.
-                if not any(role == TRANSCRIPT for role, _ in known.values()):
-                    known[i] = FILE, 1
+            elif plain(name) in _MAY_NAME_FILES and not has_texts:
+                known[i] = FILE, 1
     for i in sorted(known, key=lambda i: known[i][1]):
         role, rank = known[i]
         # `sentence` or `text` may hold a code such as a01, which is an attribute.

@@ -77,7 +77,11 @@ class Finder:
             raise FileError(name, "the file was not found")
         whole, tails = self._index
         parts = _bare(typed)
-        options = (whole.get(parts), tails.get(parts), *(whole.get(parts[i:]) for i in range(1, 99)))
+        options = (
+            whole.get(parts),
+            tails.get(parts),
+            *(whole.get(parts[i:]) for i in range(1, 99)),
+        )
         found = next(filter(None, options), [])
         found = [path for path in found if _parts(path.name) == typed[-1:]] or found
         if len(found) > 1:

@@ -148,7 +148,9 @@ def _rows_by_place(
         try:
             if not name:
                 raise FileError(origin, "the row names no file")
-            span = _span(name, [(table.headers[at[e]], row[at[e]]) for e in (START, END) if e in at])
+            span = _span(
+                name, [(table.headers[at[e]], row[at[e]]) for e in (START, END) if e in at]
+            )
             place = (finder.find(name), *span)
             str(place[0]).encode()
         except FileError as error:

@@ -58,7 +58,7 @@ PRESETS = {
     "emodb": Pattern(
         "{speaker:2}{sentence code:3}{emotion:1}{take:1}",
         {
-            "speaker": {code: code for code in "03 08 09 10 11 12 13 14 15 16".split()},
+            "speaker": {f"{n:02}": f"{n:02}" for n in (3, *range(8, 17))},
             "emotion": {
                 "W": "anger", "L": "boredom", "E": "disgust", "A": "fear", "F": "happiness",
                 "T": "sadness", "N": "neutral",

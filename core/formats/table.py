@@ -105,7 +105,9 @@ def _delimited(path: Path) -> Iterator[_Row]:
         line = 1
         try:
             for cells in reader:
-                if (cells := _tidy(cells)) and not (cells[0].startswith("# ") and line < _HEAD_ROWS):
+                if (cells := _tidy(cells)) and not (
+                    cells[0].startswith("# ") and line < _HEAD_ROWS
+                ):
                     yield line, cells
                 line = reader.line_num + 1
         except csv.Error as error:

@@ -1,0 +1,158 @@
+"""The commands as Python functions. `tenor.core` exports them."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from tenor.core.audio.chunks import SHORTEST_SECONDS
+from tenor.core.audio.media import is_media
+from tenor.core.audio.sound import Sound
+from tenor.core.errors import FileError, Skipped, TenorError
+from tenor.core.features.extraction import Resources
+from tenor.core.features.sets import sets_in, sound_sets
+from tenor.core.features.spec import SoundSet, TextSet
+from tenor.core.formats.feature_files import FeatureTable
+from tenor.core.formats.finder import files_under
+from tenor.core.formats.importing import open_data
+from tenor.core.learning.checks import default_features, obstacle
+from tenor.core.learning.choices import BY_CHUNK
+from tenor.core.learning.dataset import Dataset
+from tenor.core.learning.experiment import Experiment
+from tenor.core.learning.items import items_of, targets_of, tier_named
+from tenor.core.learning.model import Model, Prediction, model_from
+from tenor.core.learning.model_file import load_model
+from tenor.core.learning.prediction import predict_files
+from tenor.core.learning.recipe import Recipe
+from tenor.core.learning.results import Evaluation
+from tenor.core.project.records import Corpus
+from tenor.core.work import Progress, quiet
+
+Place = str | os.PathLike[str]
+LONGEST_FRAMES_MINUTES = 30
+
+
+def _corpus(data: Place | Corpus, progress: Progress) -> Corpus:
+    return data if isinstance(data, Corpus) else open_data(data, progress=progress)
+
+
+def evaluate(
+    data: Place | Corpus,
+    *,
+    jobs: int | None = None,
+    cache: bool = True,
+    progress: Progress = quiet,
+    **choices: Any,
+) -> Evaluation:
+    """Cross-validate. `choices` are the fields of a `Recipe`, such as `target` and `features`."""
+    recipe = Recipe.from_dict(choices)
+    return Experiment(_corpus(data, progress), recipe, Resources(jobs, cache, progress)).evaluate()
+
+
+def train(
+    data: Place | Corpus,
+    *,
+    jobs: int | None = None,
+    cache: bool = True,
+    progress: Progress = quiet,
+    **choices: Any,
+) -> tuple[Model, Evaluation]:
+    """Cross-validate one method, then fit it on every labelled item."""
+    recipe = Recipe.from_dict(choices)
+    experiment = Experiment(_corpus(data, progress), recipe, Resources(jobs, cache, progress))
+    if len(experiment.cells) > 1:
+        raise TenorError(
+            "A model is one method: give one classifier, and one feature set or fusion such as "
+            "mrcg+words. Compare several with evaluate."
+        )
+    evaluation = experiment.evaluate()
+    return model_from(experiment, experiment.cells[0]), evaluation
+
+
+def predict(
+    files: Place | Iterable[Place],
+    model: Model | Place,
+    *,
+    jobs: int | None = None,
+    progress: Progress = quiet,
+) -> tuple[dict[str, Prediction], list[Skipped]]:
+    """Return each file's prediction, and the files that could not be read.
+
+    A folder stands for the recordings in it.
+    """
+    model = model if isinstance(model, Model) else load_model(model)
+    names: list[str] = []
+    for each in [files] if isinstance(files, str | os.PathLike) else files:
+        inside = filter(is_media, files_under(Path(each))) if Path(each).is_dir() else [each]
+        names += map(os.fspath, inside)
+    found = predict_files(model, [Path(name) for name in names], Resources(jobs, False, progress))
+    answers = list(zip(names, found, strict=True))
+    return (
+        {name: each for name, each in answers if isinstance(each, Prediction)},
+        [Skipped(name, each.reason) for name, each in answers if isinstance(each, FileError)],
+    )
+
+
+def extract_features(
+    data: Place | Corpus,
+    features: str = "",
+    *,
+    jobs: int | None = None,
+    cache: bool = True,
+    progress: Progress = quiet,
+    **choices: Any,
+) -> FeatureTable:
+    """Return a row for each item, unscaled.
+
+    `choices` may give `target` (whose segments are the items), `chunk`, `aggregate`, `trim` and
+    `level`. A linguistic set is fitted on all the items, so do not cross-validate on its output.
+    """
+    corpus = _corpus(data, progress)
+    recipe = Recipe.from_dict(choices | {"features": features or default_features(corpus)})
+    (aggregate, *more), sets = recipe.aggregate, sets_in(*recipe.features)
+    if more or aggregate in BY_CHUNK:
+        raise TenorError("Features are aggregated by one of mean, max or mean+std.")
+    likeliest = next(iter(targets_of(corpus)), None) or next(iter(corpus.by_tier), None)
+    items = items_of(corpus, tier_named(corpus, recipe.target) if recipe.target else likeliest)
+    for spec in sets:
+        if reason := obstacle(spec, items):
+            raise TenorError(reason)
+    resources = Resources(jobs, cache, progress)
+    dataset, unread = Dataset.extract(
+        corpus, items, sound_sets(sets), recipe.preparation, resources
+    )
+    if not dataset.items:
+        raise FileError(unread[0].file, unread[0].reason)
+    blocks, columns = [], []
+    for spec in sets:
+        if isinstance(spec, TextSet):
+            encoder = spec.fit(dataset.texts)
+            blocks.append(encoder.encode(dataset.texts))
+            names = encoder.columns()
+        elif isinstance(spec, SoundSet):
+            blocks.append(dataset.rows(spec.name, aggregate))
+            names = spec.load(progress).columns()
+            if aggregate == "mean+std":
+                names = [f"{name}_chunk_{how}" for how in ("mean", "std") for name in names]
+        columns += [f"{spec.name}:{name}" for name in names] if sets[1:] else names
+    skipped = [Skipped(each.file, each.reason) for each in corpus.problems] + unread
+    return FeatureTable(np.hstack(blocks), columns, [item.name for item in dataset.items], skipped)
+
+
+def extract_frames(file: Place, features: str, *, progress: Progress = quiet) -> FeatureTable:
+    """Return a row for each frame of one recording. Its ids number the frames from 0."""
+    spec, *more = sets_in(features)
+    if more or not isinstance(spec, SoundSet):
+        raise TenorError("Frames come from one acoustic feature set, such as mrcg.")
+    spec.require()
+    if not is_media(path := Path(file)):
+        raise FileError(path, "frames are taken from one recording")
+    sound = Sound.load(path, progress)
+    if not SHORTEST_SECONDS <= sound.seconds <= 60 * LONGEST_FRAMES_MINUTES:
+        limits = f"{SHORTEST_SECONDS} s to {LONGEST_FRAMES_MINUTES} minutes"
+        raise FileError(path, f"frames are taken from a recording of {limits}")
+    extractor = spec.load(progress)
+    values = extractor.frames(sound.read())
+    return FeatureTable(values, extractor.frame_columns(), list(map(str, range(len(values)))))

@@ -1,0 +1,182 @@
+"""Speech to timed text, on this machine, with Whisper through onnx-asr."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
+from itertools import accumulate
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from tenor.core.audio.media import RATE
+from tenor.core.audio.sound import Sound
+from tenor.core.audio.speech import Detector, Stretch, audible
+from tenor.core.errors import FileError, TenorError
+from tenor.core.hub import HubFile
+from tenor.core.work import Progress, cores, in_parallel, quiet
+
+DEFAULT_RECOGNISER = "whisper-base"
+_PIECE_SECONDS = 28
+_LONG_PAUSE = 3.0
+_SNAP_SECONDS = 1.0
+
+
+def _files(name: str, encoder: int, decoder: int) -> list[HubFile]:
+    sizes = {
+        "onnx/encoder_model.onnx": encoder,
+        "onnx/decoder_model_merged.onnx": decoder,
+        "vocab.json": 1_036_584,
+        "added_tokens.json": 34_604,
+        "config.json": 2_243,
+    }
+    return [HubFile(f"onnx-community/{name}", "main", file, size) for file, size in sizes.items()]
+
+
+RECOGNISERS = {
+    "whisper-base": _files("whisper-base", 82_468_078, 208_521_528),
+    "whisper-small": _files("whisper-small", 353_000_000, 615_000_000),
+}
+
+LANGUAGES = {
+    "ar": "Arabic", "zh": "Chinese", "cs": "Czech", "da": "Danish", "nl": "Dutch",
+    "en": "English", "fi": "Finnish", "fr": "French", "de": "German", "el": "Greek",
+    "he": "Hebrew", "hi": "Hindi", "hu": "Hungarian", "id": "Indonesian", "it": "Italian",
+    "ja": "Japanese", "ko": "Korean", "no": "Norwegian", "fa": "Persian", "pl": "Polish",
+    "pt": "Portuguese", "ro": "Romanian", "ru": "Russian", "es": "Spanish", "sv": "Swedish",
+    "th": "Thai", "tr": "Turkish", "uk": "Ukrainian", "ur": "Urdu", "vi": "Vietnamese",
+}  # fmt: skip
+"""Those offered by name. Any other code that Whisper knows works too."""
+
+
+class Phrase(NamedTuple):
+    start: float
+    end: float
+    text: str
+
+
+def download_size(model: str) -> int:
+    return sum(file.size for file in RECOGNISERS.get(model, ()) if not file.on_disk())
+
+
+@lru_cache(maxsize=1)
+def _loaded(folder: Path, threads: int) -> Any:
+    import onnx_asr
+    import onnxruntime
+
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = threads
+    options.log_severity_level = 4
+    try:
+        return onnx_asr.load_model(
+            "whisper", folder, sess_options=options, providers=["CPUExecutionProvider"]
+        )
+    except Exception as error:  # onnx-asr's own errors, and onnxruntime's.
+        raise FileError(folder, f"this is not an ONNX export of Whisper ({error})") from error
+
+
+class Recogniser:
+    """Only detected speech reaches Whisper, which invents words for silence.
+
+    Args:
+        model: a name in `RECOGNISERS`, or a folder that holds another export of Whisper.
+        language: a code such as `de`, or its name; empty detects it.
+    """
+
+    def __init__(
+        self,
+        model: str = DEFAULT_RECOGNISER,
+        language: str = "",
+        *,
+        jobs: int | None = None,
+        progress: Progress = quiet,
+    ) -> None:
+        if model not in RECOGNISERS and not Path(model).is_dir():
+            known = ", ".join(RECOGNISERS)
+            raise TenorError(f"There is no recogniser {model!r}. Choose {known}, or a folder.")
+        codes = {name.lower(): code for code, name in LANGUAGES.items()}
+        self._language = codes.get(language.strip().lower(), language.strip().lower())
+        self._model, self._progress, self._cores = model, progress, cores(jobs)
+
+    def _folder(self) -> Path:
+        if self._model not in RECOGNISERS:
+            return Path(self._model)
+        return [file.fetch(self._progress) for file in RECOGNISERS[self._model]][-1].parent
+
+    def texts(self, pieces: Sequence[tuple[Sound, Sequence[Stretch]]]) -> Iterator[str]:
+        """Yield the words of each piece: stretches of one sound, under 30 s from first to last."""
+        if not pieces:
+            return
+        whisper = _loaded(self._folder(), 1)
+
+        def heard(piece: tuple[Sound, Sequence[Stretch]]) -> str:
+            sound, stretches = piece
+            gap = np.zeros(RATE // 5, np.float32)
+            parts = [sound.read(round(a * RATE), round(b * RATE)) for a, b in stretches]
+            samples = np.concatenate([each for part in parts for each in (part, gap)])[: 30 * RATE]
+            try:
+                text = whisper.recognize(audible(samples), language=self._language or None)
+            except KeyError:
+                raise TenorError(
+                    f"Whisper does not know the language {self._language!r}."
+                ) from None
+            # Whisper can get stuck, and repeat a few words until it runs out of room.
+            return re.sub(r"(.{2,60}?)\1{4,}", r"\1", str(text)).strip()
+
+        yield from in_parallel(heard, pieces, self._cores)
+
+    def transcribe(
+        self,
+        sound: Sound,
+        spans: Sequence[tuple[float, float | None]] = ((0, None),),
+        done: Callable[[float], None] = lambda share: None,
+    ) -> list[list[Phrase]]:
+        """Return each span's phrases. Words are never carried from one span to another."""
+        detector = Detector()
+        pieces = [
+            (i, piece)
+            for i, (start, end) in enumerate(spans)
+            for piece in pieces_of(detector.stretches(sound, start, end, reached=lambda _: done(0)))
+        ]
+        found: list[list[Phrase]] = [[] for _ in spans]
+        texts = self.texts([(sound, piece) for _, piece in pieces])
+        for count, ((i, piece), text) in enumerate(zip(pieces, texts, strict=True), 1):
+            found[i] += timed(text, piece)
+            done(count / len(pieces))
+        return found
+
+
+def pieces_of(stretches: Sequence[Stretch]) -> list[list[Stretch]]:
+    """Gather stretches into long pieces: Whisper takes as long over 2 s as over 30 s."""
+    pieces: list[list[Stretch]] = []
+    for start, end in stretches:
+        last = pieces[-1] if pieces else None
+        if last and end - last[0][0] <= _PIECE_SECONDS and start - last[-1][1] < _LONG_PAUSE:
+            last.append((start, end))
+        else:
+            pieces.append([(start, end)])
+    return pieces
+
+
+def timed(text: str, stretches: Sequence[Stretch]) -> list[Phrase]:
+    """Place a piece's sentences in time, as the recogniser gives no times of its own.
+
+    Speech is taken to run at an even pace. Where a sentence would then end close to a pause, the
+    phrase ends at that pause. Other sentences stay joined.
+    """
+    sentences = [each for each in re.split(r"(?<=[.?!\u3002])\s+", text) if each]
+    if not any(sign.isalnum() for sign in text):
+        return []
+    spoken = np.array([0, *accumulate(end - start for start, end in stretches)])
+    phrases, first, held = [], 0, []
+    for i, sentence in enumerate(sentences[:-1]):
+        held.append(sentence)
+        said, left = sum(map(len, held)), sum(map(len, sentences[i + 1 :]))
+        expected = spoken[first] + (spoken[-1] - spoken[first]) * said / (said + left)
+        misses = np.abs(spoken[first + 1 : -1] - expected)
+        if misses.size and misses.min() <= _SNAP_SECONDS:
+            last = first + int(misses.argmin())
+            phrases.append(Phrase(stretches[first][0], stretches[last][1], " ".join(held)))
+            first, held = last + 1, []
+    rest = " ".join([*held, sentences[-1]])
+    return [*phrases, Phrase(stretches[first][0], stretches[-1][1], rest)]

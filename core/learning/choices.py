@@ -1,0 +1,39 @@
+"""The names of the choices in a recipe, each with its title in the window. Light to import."""
+
+CLASSIFIERS = {
+    "lda": "LDA",
+    "svm": "Linear SVM",
+    "logistic": "Logistic",
+    "rbf-svm": "RBF SVM",
+    "1nn": "1-NN",
+    "bayes": "Naive Bayes",
+    "tree": "Tree",
+    "forest": "Forest",
+}
+AGGREGATES = {
+    "mean": "Mean",
+    "max": "Maximum",
+    "mean+std": "Mean and deviation",
+    "vote": "Chunk vote",
+    "mean-score": "Mean chunk score",
+}
+BY_CHUNK = ("vote", "mean-score")
+"""The aggregations that classify each chunk, and then pool the answers."""
+
+FUSIONS = {
+    "concat": "Concatenate",
+    "balanced": "Balanced",
+    "weighted": "Weighted",
+    "vote": "Late: vote",
+    "scores": "Late: scores",
+    "borda": "Late: Borda count",
+}
+LATE = ("vote", "scores", "borda")
+
+BALANCES = {
+    "weights": "Class weights",
+    "oversample": "Oversample",
+    "undersample": "Undersample",
+    "smote": "SMOTE",
+    "none": "None",
+}

@@ -1,0 +1,150 @@
+"""One-against-one support vector machines on a Gram matrix.
+
+The solver is libsvm's (Fan, Chen and Lin 2005), written here so that each C starts from the last
+one's solution and no fit copies or checks the matrix again.
+"""
+
+import warnings
+from collections.abc import Callable, Sequence
+from itertools import combinations
+
+import numpy as np
+
+from tenor.core.arrays import Floats, Ints, kernel
+from tenor.core.learning.classifiers.machines import Linear, Machine, Radial, Settings
+from tenor.core.learning.space import Sample, squared_distances
+
+_TOLERANCE = 1e-3
+_MOST_STEPS = 1_000_000
+_WORK_BETWEEN_CHECKS = 50_000_000
+_FAR = 1e30
+
+
+@kernel
+def _descend(
+    gram: Floats, low: Floats, high: Floats, beta: Floats, gaps: Floats, steps: int
+) -> tuple[bool, float]:
+    """Improve `beta` in place, two members at a time. Return whether it is done, and the bias.
+
+    `gaps` holds each member's target less its output without the bias. Both searches pack a
+    value's bits and its index into one integer, as integer maxima vectorise.
+    """
+    n = len(beta)
+    diagonal = np.diag(gram).copy()
+    ranks = np.empty(n, np.float64)
+    bits = ranks.view(np.int64)
+    mask = (1 << 20) - 1
+    top = bottom = 0.0
+    for _ in range(steps):
+        for t in range(n):
+            ranks[t] = gaps[t] + 1e4 if beta[t] < high[t] else 0.0
+        best = 0
+        for t in range(n):
+            best = max(best, bits[t] & ~mask | t)
+        i = best & mask
+        top, row = gaps[i], gram[i]
+        unmet = 0
+        for t in range(n):
+            rise = top - gaps[t] if beta[t] > low[t] else 0.0
+            curve = max(diagonal[i] + diagonal[t] - 2 * row[t], 1e-12)
+            ranks[t] = rise * rise / curve if rise > 0 else 0.0
+            unmet += rise >= _TOLERANCE
+        if not unmet:
+            break
+        best = 0
+        for t in range(n):
+            best = max(best, bits[t] & ~mask | t)
+        j = best & mask
+        curve = max(diagonal[i] + diagonal[j] - 2 * row[j], 1e-12)
+        room_i, room_j = high[i] - beta[i], beta[j] - low[j]
+        step = min((top - gaps[j]) / curve, room_i, room_j)
+        beta[i] = high[i] if step == room_i else beta[i] + step
+        beta[j] = low[j] if step == room_j else beta[j] - step
+        other = gram[j]
+        for t in range(n):
+            gaps[t] -= step * (np.float64(row[t]) - other[t])
+    free, total, top, bottom = 0, 0.0, -_FAR, _FAR
+    for t in range(n):
+        if beta[t] < high[t]:
+            top = max(top, gaps[t])
+        if beta[t] > low[t]:
+            bottom = min(bottom, gaps[t])
+            if beta[t] < high[t]:
+                free, total = free + 1, total + gaps[t]
+    return top - bottom < 1.1 * _TOLERANCE, total / free if free else (top + bottom) / 2
+
+
+def _solve(
+    sample: Sample, cs: Sequence[float], gram_of: Callable[[Ints], Floats]
+) -> list[tuple[Floats, Floats]]:
+    """Return, for each C, the members' weights in every pair of classes, and the pairs' biases."""
+    members = [np.flatnonzero(sample.y == label) for label in range(len(sample.counts))]
+    pairs = list(combinations(members, 2))
+    weights = np.zeros((len(cs), len(sample.y), len(pairs)))
+    biases = np.zeros((len(cs), len(pairs)))
+    for pair, (first, second) in enumerate(pairs):
+        sample.check()
+        both = np.concatenate([first, second])
+        gram = gram_of(both)
+        gaps = np.ones(len(both))
+        gaps[len(first) :] = -1
+        limits = gaps * sample.weights[both]
+        low, high, beta = np.minimum(limits, 0), np.maximum(limits, 0), np.zeros(len(both))
+        steps = _WORK_BETWEEN_CHECKS // len(both)
+        for k, c in enumerate(cs):
+            for _ in range(0, _MOST_STEPS, steps):
+                done, biases[k, pair] = _descend(gram, c * low, c * high, beta, gaps, steps)
+                if done:
+                    break
+                sample.check()
+            weights[k, both, pair] = beta
+    return list(zip(weights, biases, strict=True))
+
+
+def _dots(sample: Sample, members: Ints) -> Floats:
+    if sample.space.has_gram:
+        return sample.gram[members].take(members, axis=1)
+    values = sample.values[members]
+    return values @ values.T
+
+
+def linear_svm(sample: Sample, cs: Sequence[float], settings: Settings) -> list[Machine]:
+    if not sample.space.has_gram:
+        return _primal(sample, cs, settings)
+    solved = _solve(sample, cs, lambda members: _dots(sample, members))
+    return [Linear(weights, bias, dual=True, pairs=True) for weights, bias in solved]
+
+
+def _primal(sample: Sample, cs: Sequence[float], settings: Settings) -> list[Machine]:
+    """With many rows, liblinear minimises the same hinge loss over the columns."""
+    from sklearn.exceptions import ConvergenceWarning
+    from sklearn.svm import LinearSVC
+
+    warnings.filterwarnings("ignore", category=ConvergenceWarning)
+    pairs = list(combinations(range(len(sample.counts)), 2))
+    weights = np.zeros((len(cs), sample.space.columns, len(pairs)))
+    biases = np.zeros((len(cs), len(pairs)))
+    for pair, classes in enumerate(pairs):
+        both = np.isin(sample.y, classes)
+        # liblinear penalises the bias, which does little harm once the pair is centred.
+        centre = np.average(sample.values[both], axis=0, weights=sample.weights[both])
+        rows = sample.values[both] - centre
+        for k, c in enumerate(cs):
+            sample.check()
+            model = LinearSVC(C=c, loss="hinge", tol=0.1, max_iter=200, random_state=settings.seed)
+            model.set_params(intercept_scaling=np.sqrt(sample.space.size))
+            model.fit(rows, sample.y[both] == classes[0], sample.weights[both])
+            weights[k, :, pair] = model.coef_[0]
+            biases[k, pair] = model.intercept_[0] - model.coef_[0] @ centre
+    return [Linear(w, bias, pairs=True) for w, bias in zip(weights, biases, strict=True)]
+
+
+def rbf_svm(sample: Sample, cs: Sequence[float], settings: Settings) -> list[Machine]:
+    """Gamma is one over the training rows' total variance."""
+    gamma = 1 / (float(sample.norms.mean()) or 1)
+
+    def gram_of(members: Ints) -> Floats:
+        norms = sample.norms[members]
+        return np.exp(-gamma * squared_distances(_dots(sample, members), norms, norms))
+
+    return [Radial(weights, bias, gamma) for weights, bias in _solve(sample, cs, gram_of)]

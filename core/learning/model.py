@@ -1,0 +1,158 @@
+"""A trained model: everything needed to go from sound and words to a class."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+
+from tenor.core.arrays import Floats
+from tenor.core.features.sets import sets_in
+from tenor.core.features.spec import FeatureSet, TextEncoder
+from tenor.core.learning.calibration import fit_threshold, softmax
+from tenor.core.learning.choices import BY_CHUNK, LATE
+from tenor.core.learning.classifiers.machines import Machine
+from tenor.core.learning.dataset import aggregated, pooled
+from tenor.core.learning.experiment import Experiment
+from tenor.core.learning.fusion import joined
+from tenor.core.learning.recipe import Cell, Recipe
+from tenor.core.learning.reduction import Reduction
+from tenor.core.learning.results import library_versions
+from tenor.core.learning.space import Scaler, squared_distances
+from tenor.core.project.records import SPEAKER, fold
+from tenor.core.project.schemes import classes_of
+
+Status = Literal["ok", "not sure", "no speech"]
+
+
+@dataclass(frozen=True)
+class Prediction:
+    """`label` is the best guess, even when `not sure`. It is None only for `no speech`."""
+
+    status: Status
+    label: str | None
+    probabilities: dict[str, float]
+
+    @property
+    def confidence(self) -> float:
+        return self.probabilities[self.label] if self.label else 0.0
+
+
+NO_SPEECH = Prediction("no speech", None, {})
+
+
+@dataclass(frozen=True)
+class Input:
+    """One feature set on its way into a classifier."""
+
+    name: str
+    weight: float
+    scaler: Scaler
+    encoder: TextEncoder | None = None
+
+
+@dataclass(frozen=True)
+class Part:
+    """One classifier. `basis` holds the training rows, for one that measures distances."""
+
+    inputs: list[Input]
+    reduction: Reduction | None
+    machine: Machine
+    basis: Floats | None
+    temperature: float
+
+    def scores(self, chunks: Mapping[str, Floats], text: str, aggregate: str) -> Floats:
+        """Return one item's scores, shape (1, classes)."""
+        count = len(next(iter(chunks.values()))) if aggregate in BY_CHUNK and chunks else 1
+        blocks = []
+        for each in self.inputs:
+            if each.encoder:
+                values = np.repeat(each.encoder.encode([text]), count, axis=0)
+            else:
+                values = aggregated(chunks[each.name], aggregate)
+            blocks.append(each.scaler.apply(values) * np.float32(np.sqrt(each.weight)))
+        rows = self.reduction.apply(np.hstack(blocks)) if self.reduction else np.hstack(blocks)
+        if self.basis is not None:
+            norms = (np.einsum("ij,ij->i", each, each) for each in (rows, self.basis))
+            rows = squared_distances(rows @ self.basis.T, *norms)
+        return pooled(self.machine.scores(rows), np.array([count]), aggregate)
+
+
+@dataclass(frozen=True)
+class Model:
+    """Attributes:
+    threshold: the confidence below which it answers `not sure`.
+    score: its method's held-out result, as `tenor evaluate --json` gives it.
+    trained_on: the corpus's `name`, its `items` and `speakers`, and whether it is `synthetic`.
+    """
+
+    classes: list[str]
+    colours: list[str]
+    recipe: Recipe
+    cell: Cell
+    parts: list[Part]
+    temperature: float
+    threshold: float
+    score: dict[str, Any]
+    trained_on: dict[str, Any]
+    versions: dict[str, str]
+
+    @property
+    def sets(self) -> list[FeatureSet]:
+        return sets_in(*(each.name for part in self.parts for each in part.inputs))
+
+    def scores(self, chunks: Mapping[str, Floats], text: str = "") -> Floats:
+        """Score one item from its chunk vectors in each set, and its transcript."""
+        each = [part.scores(chunks, text, self.cell.aggregate) for part in self.parts]
+        if self.cell.fusion not in LATE:
+            return each[0]
+        chances = [softmax(s, part.temperature) for s, part in zip(each, self.parts, strict=True)]
+        return joined(chances, self.cell.fusion)
+
+    def answer(self, probabilities: Sequence[float] | Floats) -> Prediction:
+        best = int(np.argmax(probabilities))
+        return Prediction(
+            "ok" if probabilities[best] >= self.threshold else "not sure",
+            self.classes[best],
+            dict(zip(self.classes, map(float, probabilities), strict=True)),
+        )
+
+    def predict(self, chunks: Mapping[str, Floats], text: str = "") -> Prediction:
+        return self.answer(softmax(self.scores(chunks, text), self.temperature)[0])
+
+
+def model_from(experiment: Experiment, cell: Cell) -> Model:
+    """Train a cell on every labelled item, and calibrate it on its held-out predictions."""
+    if not (cell in experiment.results and experiment.results[cell].finished):
+        experiment.evaluate()
+    result = experiment.results[cell]
+    fitted = experiment.fit_all(cell)
+    parts = []
+    for prepared, machine, _, temperature in fitted.members:
+        inputs = [
+            Input(name, weight, each.scaler, each.encoder)
+            for (name, weight), each in zip(prepared.inputs.sets, prepared.encoded, strict=True)
+        ]
+        basis = prepared.sample.values if machine.reads == "distances" else None
+        machine = machine.portable(prepared.sample)
+        parts.append(Part(inputs, prepared.reduction, machine, basis, temperature))
+    corpus, setup = experiment.corpus, result.setup
+    colours = {fold(each.name): each.colour for each in classes_of(corpus, setup.recipe.target)}
+    labelled = [item for item in setup.items if item.label]
+    return Model(
+        classes=setup.classes,
+        colours=[colours[fold(name)] for name in setup.classes],
+        recipe=setup.recipe,
+        cell=fitted.cell,
+        parts=parts,
+        temperature=result.temperature,
+        threshold=fit_threshold(result.probabilities[result.tested], setup.truth[result.tested]),
+        score=result.summary(),
+        trained_on={
+            "name": corpus.name,
+            "items": len(labelled),
+            "speakers": len({fold(item.value(SPEAKER)) for item in labelled} - {""}),
+            "synthetic": corpus.synthetic,
+        },
+        versions=library_versions(),
+    )

@@ -1,0 +1,69 @@
+"""The `.tenormodel` file."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+from tenor.core.errors import FileError, TenorError
+from tenor.core.features.sets import FEATURE_SETS
+from tenor.core.features.spec import TextSet
+from tenor.core.learning.classifiers.machines import MACHINES
+from tenor.core.learning.model import Input, Model, Part
+from tenor.core.learning.recipe import Cell, Recipe
+from tenor.core.learning.reduction import Reduction
+from tenor.core.learning.space import Scaler
+from tenor.core.packing import pack, unpack
+
+SUFFIX = ".tenormodel"
+FORMAT_VERSION = 1
+_KINDS = {machine: name for name, machine in MACHINES.items()}
+
+
+def save_model(model: Model, path: str | os.PathLike[str]) -> None:
+    parts = [
+        vars(part)
+        | {
+            "inputs": [_stored(each) for each in part.inputs],
+            "reduction": part.reduction and vars(part.reduction),
+            "machine": {"kind": _KINDS[type(part.machine)], **vars(part.machine)},
+        }
+        for part in model.parts
+    ]
+    changed = {"recipe": model.recipe.to_dict(), "cell": model.cell._asdict(), "parts": parts}
+    pack(Path(path), "model", FORMAT_VERSION, vars(model) | changed)
+
+
+def _stored(each: Input) -> dict[str, Any]:
+    return vars(each) | {
+        "version": FEATURE_SETS[each.name].version,
+        "scaler": vars(each.scaler),
+        "encoder": each.encoder and each.encoder.state(),
+    }
+
+
+def load_model(path: str | os.PathLike[str]) -> Model:
+    content = unpack(Path(path), "model", FORMAT_VERSION)
+    try:
+        content["parts"] = [_part(each) for each in content["parts"]]
+        content["recipe"] = Recipe.from_dict(content["recipe"])
+        content["cell"] = Cell(**content["cell"])
+        return Model(**content)
+    except TenorError as error:
+        raise FileError(path, f"this Tenor cannot run the model. {error}") from error
+    except (KeyError, TypeError, ValueError, AttributeError) as error:
+        raise FileError(path, "the model is damaged") from error
+
+
+def _part(part: dict[str, Any]) -> Part:
+    part["inputs"] = [_input(**each) for each in part["inputs"]]
+    part["reduction"] = part["reduction"] and Reduction(**part["reduction"])
+    part["machine"] = MACHINES[part["machine"].pop("kind")](**part["machine"])
+    return Part(**part)
+
+
+def _input(name: str, version: int, weight: float, scaler: Any, encoder: Any) -> Input:
+    spec = FEATURE_SETS.get(name)
+    if spec is None or spec.version != version:
+        raise TenorError(f"It needs version {version} of the {name} features; update Tenor.")
+    restored = spec.restore(encoder) if isinstance(spec, TextSet) else None
+    return Input(name, weight, Scaler(**scaler), restored)

@@ -1,0 +1,179 @@
+"""Results: held-out predictions, and the scores that follow from them."""
+
+from dataclasses import dataclass, field
+from functools import cache, cached_property
+from importlib import metadata
+from typing import Any
+
+import numpy as np
+
+from tenor.core.arrays import Floats, Ints
+from tenor.core.errors import Skipped
+from tenor.core.learning.calibration import fit_temperature, softmax
+from tenor.core.learning.items import Item
+from tenor.core.learning.recipe import Cell, Recipe
+from tenor.core.learning.scores import Confusion, interval, resampled_uars
+from tenor.core.project.records import SPEAKER
+
+UNSCORED, WAITING = -1, -2
+
+
+@cache
+def library_versions() -> dict[str, str]:
+    names = {"tenor", "av", "imbalanced-learn", "librosa", "numba", "numpy", "onnxruntime"}
+    names |= {"opensmile", "scikit-learn", "scipy", "soxr", "torch", "transformers"}
+    found = {name: next(iter(metadata.distributions(name=name)), None) for name in sorted(names)}
+    return {name: each.version for name, each in found.items() if each}
+
+
+@dataclass(frozen=True)
+class Setup:
+    """What the results of one experiment share: the items, with the labels that it saw."""
+
+    recipe: Recipe
+    items: list[Item]
+    classes: list[str]
+    truth: Ints
+    units: Ints
+    folds: int
+    description: str
+    notes: list[str]
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    """One cell's predictions so far.
+
+    Attributes:
+        scores: shape (items, classes).
+        fold_of: the fold that tested each item; `UNSCORED` if it is predicted but does not
+            count; `WAITING` if it has no prediction.
+        choices: what was chosen inside each finished fold.
+    """
+
+    setup: Setup
+    cell: Cell
+    scores: Floats
+    fold_of: Ints
+    choices: tuple[dict[str, Any], ...] = ()
+
+    @classmethod
+    def empty(cls, setup: Setup, cell: Cell) -> "Result":
+        size = len(setup.items)
+        return cls(setup, cell, np.zeros((size, len(setup.classes))), np.full(size, WAITING))
+
+    @property
+    def classes(self) -> list[str]:
+        return self.setup.classes
+
+    @property
+    def folds_done(self) -> int:
+        return len(self.choices)
+
+    @property
+    def finished(self) -> bool:
+        return self.folds_done == self.setup.folds
+
+    @cached_property
+    def tested(self) -> Ints:
+        return np.flatnonzero(self.fold_of >= 0)
+
+    @cached_property
+    def predicted(self) -> Ints:
+        return np.asarray(self.scores.argmax(axis=1))
+
+    @cached_property
+    def confusion(self) -> Confusion:
+        truth = self.setup.truth[self.tested]
+        return Confusion.of(truth, self.predicted[self.tested], len(self.classes))
+
+    @property
+    def uar(self) -> float:
+        return self.confusion.uar
+
+    @property
+    def accuracy(self) -> float:
+        return self.confusion.accuracy
+
+    @property
+    def kappa(self) -> float:
+        return self.confusion.kappa
+
+    @cached_property
+    def draws(self) -> Floats | None:
+        at = self.tested
+        return resampled_uars(self.setup.truth[at], self.predicted[at], self.setup.units[at])
+
+    @property
+    def interval(self) -> tuple[float, float] | None:
+        """The 95% interval of the UAR, by bootstrap over speakers."""
+        return interval(self.draws)
+
+    @cached_property
+    def temperature(self) -> float:
+        return fit_temperature(self.scores[self.tested], self.setup.truth[self.tested])
+
+    @cached_property
+    def probabilities(self) -> Floats:
+        return softmax(self.scores, self.temperature)
+
+    def items_in(self, true: int, predicted: int) -> list[int]:
+        """List the items in one cell of the confusion matrix, the surest first."""
+        at = self.tested
+        found = at[(self.setup.truth[at] == true) & (self.predicted[at] == predicted)]
+        return sorted(found.tolist(), key=lambda i: -self.probabilities[i, predicted])
+
+    def summary(self) -> dict[str, Any]:
+        matrix = self.confusion
+        return {
+            **self.cell._asdict(),
+            "target": self.setup.recipe.target,
+            "split": self.setup.recipe.split,
+            "speaker_norm": self.setup.recipe.speaker_norm,
+            "uar": matrix.uar,
+            "uar_interval": list(self.interval) if self.interval else None,
+            "accuracy": matrix.accuracy,
+            "kappa": matrix.kappa,
+            "f1": matrix.f1,
+            "chance": matrix.chance,
+            "majority": matrix.majority,
+            "classes": self.classes,
+            "confusion": matrix.counts.tolist(),
+            "precision": matrix.precision.tolist(),
+            "recall": matrix.recall.tolist(),
+            "items": matrix.total,
+            "folds": self.setup.folds,
+            "held_out": self.setup.description,
+            "choices": list(self.choices),
+            "notes": self.setup.notes,
+        }
+
+    def predictions(self) -> list[dict[str, Any]]:
+        """List each predicted item. `fold` counts from 1, and is None where it is not scored."""
+        return [
+            {
+                "item": self.setup.items[i].name,
+                "speaker": self.setup.items[i].value(SPEAKER) or None,
+                "fold": int(self.fold_of[i]) + 1 or None,
+                "label": self.setup.items[i].label or None,
+                "predicted": self.classes[self.predicted[i]],
+                "confidence": round(float(self.probabilities[i].max()), 4),
+            }
+            for i in np.flatnonzero(self.fold_of != WAITING)
+        ]
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    """Every cell's result, and the files that were left out."""
+
+    results: list[Result]
+    skipped: list[Skipped] = field(default_factory=list)
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "results": [r.summary() | {"predictions": r.predictions()} for r in self.results],
+            "skipped": [{"file": each.file, "reason": each.reason} for each in self.skipped],
+            "recipe": self.results[0].setup.recipe.to_dict(),
+            "versions": library_versions(),
+        }

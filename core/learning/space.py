@@ -1,0 +1,156 @@
+"""Feature vectors as one training fold sees them, and the Gram matrices that classifiers share."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Literal
+
+import numpy as np
+
+from tenor.core.arrays import Floats, Ints
+
+GRAM_ROWS = 8000
+"""Up to this many training rows, their Gram matrix is kept."""
+
+Reads = Literal["values", "dots", "distances"]
+
+
+@dataclass(frozen=True)
+class Scaler:
+    """Z-scores columns. One that was constant in training is set to 0."""
+
+    mean: Floats
+    gain: Floats
+
+    @classmethod
+    def standardise(cls, values: Floats, train: int) -> "Scaler":
+        """Fit on the first `train` rows of float32 `values`, and scale all rows in place."""
+        mean = values[:train].mean(axis=0, dtype=np.float64).astype(np.float32)
+        values -= mean
+        spread = np.sqrt(np.einsum("ij,ij->j", values[:train], values[:train]) / train)
+        varies = spread > 1e-6 * np.abs(mean) + 1e-20
+        gain = np.divide(1, spread, out=np.zeros_like(spread), where=varies)
+        values *= gain
+        return cls(mean, gain)
+
+    def apply(self, values: Floats) -> Floats:
+        return (values - self.mean) * self.gain
+
+
+class Block:
+    """One feature set's scaled rows. The first `train` of them are the fold's training rows."""
+
+    def __init__(self, values: Floats, train: int) -> None:
+        self.values, self.train = values, train
+
+    @cached_property
+    def gram(self) -> Floats:
+        """Every row's dot product with each training row."""
+        known = self.values[: self.train]
+        return np.vstack([known @ known.T, self.values[self.train :] @ known.T])
+
+    @cached_property
+    def norms(self) -> Floats:
+        return np.asarray(np.einsum("ij,ij->i", self.values, self.values))
+
+
+class Space:
+    """Blocks side by side. Concatenating sets adds their Gram matrices.
+
+    Args:
+        weights: what each block's squared distances are multiplied by.
+    """
+
+    def __init__(self, blocks: Sequence[Block], weights: Sequence[float]) -> None:
+        self._parts = [(block, np.float32(w)) for block, w in zip(blocks, weights, strict=True)]
+        self.train = blocks[0].train
+        self.columns = sum(block.values.shape[1] for block in blocks)
+        self.size = float(sum(block.values.shape[1] * w for block, w in self._parts))
+        """The number of z-scored columns that it is worth."""
+        self.has_gram = self.train <= GRAM_ROWS
+
+    def values(self, rows: Ints | slice = slice(None)) -> Floats:
+        parts = [b.values[rows] if w == 1 else b.values[rows] * np.sqrt(w) for b, w in self._parts]
+        return np.hstack(parts) if parts[1:] else parts[0]
+
+    @cached_property
+    def gram(self) -> Floats:
+        grams = (block.gram if w == 1 else block.gram * w for block, w in self._parts)
+        return sum(grams, next(grams))
+
+    @cached_property
+    def norms(self) -> Floats:
+        return np.asarray(np.sum([block.norms * w for block, w in self._parts], axis=0))
+
+
+def squared_distances(dots: Floats, norms: Floats, others: Floats) -> Floats:
+    return np.asarray(np.maximum(norms[:, None] + others - 2 * dots, 0))
+
+
+@dataclass(eq=False)
+class Sample:
+    """What a classifier trains on.
+
+    Attributes:
+        rows: training rows of the space; oversampling repeats some.
+        y: a class number for each member of the sample. They run from 0 with no gap.
+        mix: under SMOTE, a sparse matrix that blends the rows into the members.
+        weighted: each class should count equally.
+        check: call it now and then; it raises if the run was cancelled.
+    """
+
+    space: Space
+    rows: Ints
+    y: Ints
+    check: Callable[[], None]
+    mix: Any = None
+    weighted: bool = False
+
+    @cached_property
+    def counts(self) -> Ints:
+        return np.bincount(self.y)
+
+    @cached_property
+    def priors(self) -> Floats:
+        classes = len(self.counts)
+        return np.full(classes, 1 / classes) if self.weighted else self.counts / len(self.y)
+
+    @cached_property
+    def weights(self) -> Floats:
+        """Each member's weight. They average 1."""
+        return (self.priors * len(self.y) / self.counts)[self.y]
+
+    @property
+    def dual(self) -> bool:
+        """Whether a linear problem is smaller over the members than over the columns."""
+        return self.space.has_gram and len(self.y) < self.space.columns
+
+    def _blend(self, per_row: Floats) -> Floats:
+        return per_row if self.mix is None else np.asarray(self.mix @ per_row)
+
+    @cached_property
+    def values(self) -> Floats:
+        whole = np.array_equal(self.rows, np.arange(self.space.train))
+        return self._blend(self.space.values(slice(self.space.train) if whole else self.rows))
+
+    @cached_property
+    def gram(self) -> Floats:
+        return np.ascontiguousarray(self._blend(self.view(self.rows, "dots")))
+
+    @cached_property
+    def norms(self) -> Floats:
+        if self.mix is None:
+            return self.space.norms[self.rows]
+        return self.gram.diagonal() if self.space.has_gram else np.square(self.values).sum(axis=1)
+
+    def view(self, rows: Ints, reads: Reads) -> Floats:
+        """Return rows of the space: as they are, or as dots with or distances to the members."""
+        if reads == "values":
+            return self.space.values(rows)
+        if self.space.has_gram:
+            dots = self._blend(self.space.gram[rows].take(self.rows, axis=1).T).T
+        else:
+            dots = self.space.values(rows) @ self.values.T
+        if reads == "dots":
+            return dots
+        return squared_distances(dots, self.space.norms[rows], self.norms)
