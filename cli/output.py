@@ -47,13 +47,12 @@ def skipped(files: Sequence[Skipped]) -> None:
 def evaluation(found: Evaluation) -> None:
     setup = found.results[0].setup
     best = max(found.results, key=lambda result: result.uar)
-    line(f"{setup.recipe.target}: {best.confusion.total} items, {setup.description}")
+    matrix = best.confusion
+    line(f"{setup.recipe.target}: {matrix.total} items, {setup.description}")
     line()
     heads = ["Features", "Classifier", "UAR", "95% interval", "Accuracy", "Kappa", "Macro F1"]
     table([heads, *map(_scores, found.results)], left=2)
-    line(
-        f"Chance UAR is {best.confusion.chance:.1%}; majority accuracy {best.confusion.majority:.1%}."
-    )
+    line(f"Chance UAR is {matrix.chance:.1%}, and majority accuracy {matrix.majority:.1%}.")
     line()
     _matrix(best)
     guesses = [each for each in best.predictions() if each["fold"] is None]

@@ -85,8 +85,10 @@ def predict(
     model = model if isinstance(model, Model) else load_model(model)
     names: list[str] = []
     for each in [files] if isinstance(files, str | os.PathLike) else files:
-        inside = filter(is_media, files_under(Path(each))) if Path(each).is_dir() else [each]
-        names += map(os.fspath, inside)
+        if Path(each).is_dir():
+            names += [str(path) for path in files_under(Path(each)) if is_media(path)]
+        else:
+            names.append(os.fspath(each))
     found = predict_files(model, [Path(name) for name in names], Resources(jobs, False, progress))
     answers = list(zip(names, found, strict=True))
     return (

@@ -24,7 +24,7 @@ class Sound:
     """
 
     def __init__(self, samples: Floats | None = None) -> None:
-        self._file = SpooledTemporaryFile(_IN_MEMORY_BYTES, dir=cache_folder())  # noqa: SIM115
+        self._file = SpooledTemporaryFile(_IN_MEMORY_BYTES, dir=str(cache_folder()))  # noqa: SIM115
         self._lock = threading.Lock()
         self._length = 0
         weakref.finalize(self, self._file.close)

@@ -1,5 +1,7 @@
 """A bank of 64 gammatone filters that gives energies in 10 ms blocks."""
 
+from typing import Any
+
 import numpy as np
 
 from tenor.core.arrays import Floats, kernel
@@ -76,7 +78,7 @@ def _block_energies(samples: Floats, poles: Floats, saved: Floats) -> Floats:
     return energies
 
 
-_State = tuple[float, float, float, float, float, float, float, float, float]
+_State = tuple[Any, ...]
 
 
 @kernel

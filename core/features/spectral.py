@@ -75,7 +75,7 @@ class Spectral:
         return np.concatenate([frames.mean(axis=0), frames.std(axis=0)])
 
     def frame_columns(self) -> list[str]:
-        return [f"{part}{i}" for part, size in _PARTS.items() for i in range(size)]
+        return [f"{part}_{i}" for part, size in _PARTS.items() for i in range(size)]
 
     def columns(self) -> list[str]:
         return [f"{name}_{how}" for how in ("mean", "std") for name in self.frame_columns()]

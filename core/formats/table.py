@@ -137,7 +137,8 @@ def _workbook(path: Path) -> Iterator[_Row]:
     try:
         with CalamineWorkbook.from_path(path) as book:
             for name in book.sheet_names:
-                rows = enumerate(book.get_sheet_by_name(name).to_python(skip_empty_area=False), 1)
+                sheet = book.get_sheet_by_name(name, load_merged_cells=False)
+                rows = enumerate(sheet.to_python(skip_empty_area=False), 1)
                 tidy = ((line, _tidy([_shown(cell) for cell in row])) for line, row in rows)
                 sheets.append([row for row in tidy if row[1]])
     except (CalamineError, OSError) as error:

@@ -1,6 +1,7 @@
 """The `.tenormodel` file."""
 
 import os
+from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
@@ -41,7 +42,16 @@ def _stored(each: Input) -> dict[str, Any]:
     }
 
 
+def starter_models() -> dict[str, Path]:
+    """Return the models that ship with Tenor, by name."""
+    folder = Path(str(files("tenor.resources") / "models"))
+    return {path.stem: path for path in sorted(folder.glob(f"*{SUFFIX}"))}
+
+
 def load_model(path: str | os.PathLike[str]) -> Model:
+    """Open a model file or, where there is no such file, the starter model of that name."""
+    if not Path(path).is_file():
+        path = starter_models().get(os.fspath(path), path)
     content = unpack(Path(path), "model", FORMAT_VERSION)
     try:
         content["parts"] = [_part(each) for each in content["parts"]]

@@ -118,7 +118,9 @@ class Sample:
     @cached_property
     def weights(self) -> Floats:
         """Each member's weight. They average 1."""
-        return (self.priors * len(self.y) / self.counts)[self.y]
+        if not self.weighted:
+            return np.ones(len(self.y))
+        return (len(self.y) / (len(self.counts) * self.counts))[self.y]
 
     @property
     def dual(self) -> bool:

@@ -137,15 +137,19 @@ def plan_folds(
         )
 
     labelled = np.flatnonzero(y >= 0)
-    unknown = sum(not items[i].values.get(SPEAKER) for i in labelled)
+
+    def lacking(tier: str) -> int:
+        return sum(not items[i].values.get(tier) for i in labelled.tolist())
+
+    unknown = lacking(SPEAKER)
     units, sources = linked(SPEAKER, SOURCE, STORY), linked(STORY)
     groups, noun, notes = units, "speakers", []
     if unknown == len(labelled):
-        has = [t for t in (SOURCE, STORY) if any(items[i].values.get(t) for i in labelled)]
+        has = [t for t in (SOURCE, STORY) if lacking(t) < len(labelled)]
         noun = {SOURCE: "sources", STORY: "stories"}[has[0]] if has else "recordings"
         notes.append("Speakers are unknown, so one voice may be on both sides of a split.")
         parts = linked(SOURCE, STORY, PARTITION)
-        parted = all(items[i].values.get(PARTITION) for i in labelled)
+        parted = not lacking(PARTITION)
         # A corpus that hides its speakers still keeps them apart in its partitions.
         if split == Split("speakers") and parted and len(np.unique(parts[labelled])) > 1:
             groups, noun = parts, "partitions"
@@ -162,7 +166,7 @@ def plan_folds(
         notes.append("Random folds put speakers on both sides, which flatters the score.")
     elif split.kind == "groups":
         groups, noun = linked(SPEAKER, SOURCE, STORY, split.column), f"groups by {split.column}"
-        if missing := sum(not items[i].values.get(split.column) for i in labelled):
+        if missing := lacking(split.column):
             notes.append(f"{missing} items have no {split.column}.")
     present = len(np.unique(groups[labelled]))
     if present < 2:

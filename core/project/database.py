@@ -104,8 +104,8 @@ class Database:
                 ids = ((each.id,) for each in records)
                 db.executemany(f"DELETE FROM {TABLES[kind]} WHERE id = ?", ids)
             for kind, records in groupby(add, type):
-                marks = ", ".join("?" * len(kind._fields))
-                rows = map(self._stored, records)
+                rows = [self._stored(each) for each in records]
+                marks = ", ".join("?" * len(rows[0]))
                 db.executemany(f"INSERT INTO {TABLES[kind]} VALUES ({marks})", rows)
             db.executemany("REPLACE INTO settings VALUES (?, ?)", (settings or {}).items())
 

@@ -40,7 +40,7 @@ def add_corpus(project: Project, new: Corpus) -> None:
     for each in new.segments:
         place = ids[each.recording], tiers[each.tier], each.start, each.end
         if place not in kept:
-            add.append(Segment(project.new_id(), *place, *each[5:]))
+            add.append(each._replace(id=project.new_id(), recording=place[0], tier=place[1]))
     touched = {each.name for each in new.recordings.values()} | {p.file for p in new.problems}
     remove += [each for each in old.problems if each.file in touched]
     add += [each._replace(id=project.new_id()) for each in new.problems]

@@ -1,0 +1,222 @@
+"""The engine against plain scikit-learn and imbalanced-learn, on features of real speech."""
+
+import numpy as np
+import pytest
+from imblearn.over_sampling import SMOTE, RandomOverSampler
+from imblearn.pipeline import make_pipeline
+from imblearn.under_sampling import RandomUnderSampler
+from sklearn import metrics
+from sklearn.base import BaseEstimator
+from sklearn.decomposition import PCA
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.feature_selection import SelectKBest
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import LeaveOneGroupOut, cross_val_predict
+from sklearn.neighbors import KernelDensity, KNeighborsClassifier
+from sklearn.preprocessing import StandardScaler
+from sklearn.svm import SVC
+from sklearn.tree import DecisionTreeClassifier
+from support import result_on
+
+from tenor.core import evaluate, extract_features, open_data
+from tenor.core.features.words import terms
+from tenor.core.learning import space
+from tenor.core.learning.classifiers import bayes
+from tenor.core.learning.items import items_of
+
+
+@pytest.fixture(scope="module")
+def real(emodb):
+    items = items_of(open_data(emodb), "emotion")
+    keep = [i for i, item in enumerate(items) if item.value("speaker") < "12"]
+    columns = {
+        "label": np.array([items[i].label for i in keep]),
+        "speaker": np.array([items[i].value("speaker") for i in keep]),
+    }
+    return extract_features(emodb, "librosa").values[keep], columns
+
+
+class Ridge(BaseEstimator):
+    """A class's covariance plus d / n, so that the pooled one is (scatter + d I) / n."""
+
+    def __init__(self, ridge):
+        self.ridge = ridge
+
+    def fit(self, x):
+        self.covariance_ = np.cov(x.T, bias=True) * (len(x) > 1) + self.ridge * np.eye(x.shape[1])
+        return self
+
+
+class PlainLda(LinearDiscriminantAnalysis):
+    def __init__(self, equal=False):
+        super().__init__(solver="lsqr")
+        self.equal = equal
+
+    def fit(self, x, y):
+        ridge = Ridge(x.shape[1] / len(x))
+        self.model_ = LinearDiscriminantAnalysis("lsqr", covariance_estimator=ridge).fit(x, y)
+        if self.equal:
+            self.model_.intercept_ -= np.log(self.model_.priors_)
+        self.classes_ = self.model_.classes_
+        return self
+
+    def predict(self, x):
+        return self.model_.predict(x)
+
+
+def plain(name, weights):
+    balance = {"class_weight": "balanced" if weights else None}
+    return {
+        "lda": PlainLda(weights),
+        "svm": SVC(kernel="linear", C=0.01, break_ties=True, **balance),
+        "rbf-svm": SVC(C=10, break_ties=True, **balance),
+        "logistic": LogisticRegression(max_iter=2000, **balance),
+        "1nn": KNeighborsClassifier(1),
+        "tree": DecisionTreeClassifier(random_state=0, **balance),
+        "forest": RandomForestClassifier(20, random_state=0, **balance),
+    }[name]
+
+
+SETTINGS = {"svm": {"c": 0.01}, "rbf-svm": {"c": 10}, "forest": {"trees": 20}}
+SAMPLERS = {
+    "oversample": [RandomOverSampler(random_state=0)],
+    "undersample": [RandomUnderSampler(random_state=0)],
+}
+
+
+def agreement(result, x, columns, *steps):
+    pipeline = make_pipeline(StandardScaler(), *steps)
+    wanted = cross_val_predict(
+        pipeline,
+        x.astype(float),
+        columns["label"],
+        groups=columns["speaker"],
+        cv=LeaveOneGroupOut(),
+    )
+    return np.mean(np.array(result.classes)[result.predicted] == wanted)
+
+
+@pytest.mark.parametrize("balance", ["weights", "none", "oversample", "undersample"])
+@pytest.mark.parametrize("name", ["lda", "svm", "rbf-svm", "logistic", "1nn", "tree", "forest"])
+def test_classifiers_and_balancing(real, name, balance):
+    x, columns = real
+    result = result_on(
+        {"librosa": x}, columns, classifier=name, balance=balance, **SETTINGS.get(name, {})
+    )
+    steps = *SAMPLERS.get(balance, []), plain(name, balance == "weights")
+    # A tree has many equally good splits, and the last digit of a z-score picks among them.
+    assert agreement(result, x, columns, *steps) >= (0.95 if name == "tree" else 0.98)
+
+
+@pytest.mark.parametrize("name", ["lda", "svm", "1nn", "logistic"])
+def test_smote(real, name):
+    x, columns = real
+    two = np.isin(columns["label"], ["anger", "happiness"])
+    x, columns = x[two], {key: values[two] for key, values in columns.items()}
+    result = result_on(
+        {"librosa": x}, columns, classifier=name, balance="smote", **SETTINGS.get(name, {})
+    )
+    assert agreement(result, x, columns, SMOTE(random_state=0), plain(name, False)) >= 0.98
+
+
+@pytest.mark.parametrize("name", ["lda", "svm", "rbf-svm", "logistic", "1nn"])
+def test_the_primal_forms_that_many_items_get(real, name, monkeypatch):
+    monkeypatch.setattr(space, "GRAM_ROWS", 0)
+    x, columns = real
+    result = result_on({"librosa": x}, columns, classifier=name, **SETTINGS.get(name, {}))
+    assert agreement(result, x, columns, plain(name, True)) >= (0.9 if name == "svm" else 0.98)
+
+
+@pytest.mark.parametrize(
+    ("how", "step"), [("best:40", SelectKBest(k=40)), ("pca:20", PCA(20, svd_solver="full"))]
+)
+def test_reductions(real, how, step):
+    x, columns = real
+    result = result_on({"librosa": x}, columns, reduce=how)
+    assert agreement(result, x, columns, step, PlainLda(True)) >= 0.98
+
+
+def test_adding_gram_matrices_is_concatenation(real):
+    x, columns = real
+    result = result_on(
+        {"librosa": x[:, :100], "mrcg": x[:, 100:]}, columns, classifier="svm", c=0.01
+    )
+    assert agreement(result, x, columns, plain("svm", True)) >= 0.99
+
+
+def test_c_is_chosen_as_a_grid_search_would(real):
+    x, columns = real
+    y, speakers = columns["label"], columns["speaker"]
+    result = result_on({"librosa": x}, columns, classifier="svm")
+    train = result.fold_of != 0
+    z = StandardScaler().fit_transform(x[train])
+
+    def inner_uar(c):
+        model = plain("svm", True).set_params(C=c)
+        found = cross_val_predict(model, z, y[train], groups=speakers[train], cv=LeaveOneGroupOut())
+        return metrics.balanced_accuracy_score(y[train], found)
+
+    best = max(inner_uar(10.0**power) for power in range(-6, 2))
+    assert inner_uar(result.choices[0]["c"]) == pytest.approx(best, abs=0.005)
+
+
+def test_bayes_sums_kernel_densities(real):
+    x = StandardScaler().fit_transform(real[0][:, ::20]).astype(np.float32)
+    members, rows = x[:60], x[60:90]
+    widths = bayes.bandwidths(members)
+    spread = np.median(np.abs(members - np.median(members, axis=0)), axis=0) / 0.6745
+    np.testing.assert_allclose(widths, np.maximum(spread * (4 / 180) ** 0.2, 0.01), rtol=1e-4)
+    wanted = sum(
+        np.maximum(
+            KernelDensity(bandwidth=float(h)).fit(members[:, [j]]).score_samples(rows[:, [j]]),
+            np.log(bayes.LEAST_DENSITY / h / np.sqrt(2 * np.pi)),
+        )
+        for j, h in enumerate(widths)
+    )
+    np.testing.assert_allclose(bayes.log_likelihoods(rows, members, widths), wanted, atol=0.02)
+
+
+def test_scores(real):
+    result = result_on({"librosa": real[0]}, real[1])
+    pair, found = (result.setup.truth, result.predicted), result.summary()
+    assert found["uar"] == pytest.approx(metrics.balanced_accuracy_score(*pair))
+    assert found["accuracy"] == pytest.approx(metrics.accuracy_score(*pair))
+    assert found["kappa"] == pytest.approx(metrics.cohen_kappa_score(*pair))
+    assert found["f1"] == pytest.approx(metrics.f1_score(*pair, average="macro"))
+    assert found["precision"] == pytest.approx(
+        metrics.precision_score(*pair, average=None, zero_division=0)
+    )
+    assert found["confusion"] == metrics.confusion_matrix(*pair).tolist()
+    assert found["uar_interval"][0] < found["uar"] < found["uar_interval"][1]
+
+
+@pytest.mark.parametrize("aggregate", ["vote", "mean-score"])
+def test_chunk_predictions_are_pooled(real, aggregate):
+    x, columns = real
+    noise = np.random.default_rng(0).normal(size=(len(x), 3, x.shape[1]))
+    chunks = x[:, None] + noise * x.std(axis=0)
+    result = result_on({"librosa": chunks}, columns, aggregate=aggregate)
+    test = result.fold_of == 0
+    rows, labels = chunks[~test].reshape(-1, x.shape[1]), columns["label"][~test].repeat(3)
+    model = make_pipeline(StandardScaler(), PlainLda(True)).fit(rows, labels)
+    scores = model[1].model_.decision_function(model[0].transform(np.vstack(chunks[test])))
+    scores = scores.reshape(-1, 3, 7)
+    wanted = scores.mean(axis=1).argmax(axis=1)
+    if aggregate == "vote":
+        votes = np.eye(7)[scores.argmax(axis=2)].sum(axis=1)
+        wanted = np.where(votes == votes.max(1, keepdims=True), scores.mean(1), -np.inf).argmax(1)
+    np.testing.assert_array_equal(result.predicted[test], wanted)
+
+
+def test_words_are_fitted_in_the_fold_and_fused_with_sound():
+    result = evaluate("demo", target="valence", features="librosa+words").results[0]
+    x, test = extract_features("demo", "librosa").values, result.fold_of == 0
+    texts = np.array([item.value("transcript") for item in result.setup.items])
+    words = TfidfVectorizer(analyzer=terms, min_df=2).fit(texts[~test]).transform(texts).toarray()
+    both = np.hstack([x, words])
+    model = make_pipeline(StandardScaler(), PlainLda(True)).fit(
+        both[~test], result.setup.truth[~test]
+    )
+    np.testing.assert_array_equal(result.predicted[test], model.predict(both[test]))

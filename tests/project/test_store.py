@@ -1,0 +1,125 @@
+import shutil
+import sqlite3
+from contextlib import closing
+
+import pytest
+from support import DEMO, FIXTURES
+
+from tenor.core import TenorError, open_data
+from tenor.core.formats.finder import find_moved
+from tenor.core.learning.items import items_of
+from tenor.core.project import edits
+from tenor.core.project.store import Project, read_project
+
+
+def content(corpus):
+    return corpus.recordings, sorted(corpus.segments), corpus.tiers, corpus.schemes, corpus.problems
+
+
+@pytest.fixture
+def project(tmp_path):
+    shutil.copytree(DEMO, tmp_path / "study/media")
+    with Project.create(tmp_path / "study/a #1?.tenor") as made:
+        edits.add_corpus(made, open_data(tmp_path / "study/media"))
+        yield made
+
+
+def test_every_edit_is_on_disk_at_once_and_can_be_undone(project):
+    states = [content(project.corpus)]
+    first, second, *_ = project.corpus.recordings
+    edits.set_values(project, [first, second], "Room", "'); DROP TABLE segments; --")
+    states.append(content(project.corpus))
+    edits.remove_recordings(project, [first])
+    states.append(content(project.corpus))
+    assert states[0] != states[1] != states[2]
+    for step, state in [(project.undo, 1), (project.undo, 0), (project.redo, 1), (project.redo, 2)]:
+        step()
+        assert content(read_project(project.path)) == content(project.corpus) == states[state]
+
+
+def test_importing_again_adds_nothing_and_keeps_corrections(project):
+    first = next(iter(project.corpus.recordings))
+    edits.set_values(project, [first], "valence", "mixed")
+    before = items_of(project.corpus, "valence")
+    edits.add_corpus(project, open_data(project.path.parent / "media"))
+    assert items_of(project.corpus, "valence") == before
+    assert before[0].label == "mixed"
+
+
+def test_a_project_moves_with_its_folder(project, tmp_path):
+    project.close()
+    moved = (tmp_path / "study").rename(tmp_path / "moved")
+    assert all(
+        r.file.is_file() for r in read_project(moved / project.path.name).recordings.values()
+    )
+
+
+def test_moved_media_is_relinked_in_one_step(project, tmp_path):
+    (tmp_path / "study/media").rename(tmp_path / "elsewhere")
+    edits.relink(project, find_moved(project.corpus, tmp_path / "elsewhere"))
+    assert all(each.file.is_file() for each in read_project(project.path).recordings.values())
+
+
+def test_a_project_cannot_be_opened_twice_or_made_over(project):
+    with pytest.raises(TenorError, match="open in another"):
+        Project(project.path)
+    with pytest.raises(TenorError, match="exists already"):
+        Project.create(project.path)
+    project.close()
+    with Project(project.path) as again:
+        assert len(again.corpus.recordings) == 63
+
+
+@pytest.mark.parametrize(
+    "damage", [lambda b: b[: len(b) // 2], lambda b: b"", lambda b: b"hi" * 99]
+)
+def test_a_damaged_project_is_refused_and_left_alone(project, damage):
+    project.close()
+    project.path.write_bytes(broken := damage(project.path.read_bytes()))
+    with pytest.raises(TenorError, match=r"damaged|not a Tenor project"):
+        Project(project.path)
+    assert project.path.read_bytes() == broken
+
+
+def test_a_newer_project_says_so(project):
+    with closing(sqlite3.connect(project.path)) as db:
+        db.execute("PRAGMA user_version = 999")
+    with pytest.raises(TenorError, match="newer Tenor"):
+        read_project(project.path)
+
+
+def test_an_edit_that_cannot_be_written_changes_nothing(project):
+    before = content(project.corpus)
+    away = project.path.rename(project.path.with_name("away"))
+    with pytest.raises(TenorError, match="last change was not made"):
+        edits.remove_recordings(project, list(project.corpus.recordings))
+    assert content(project.corpus) == before == content(read_project(away.rename(project.path)))
+
+
+def test_a_project_of_format_1_opens_whole(tmp_path):
+    shutil.copytree(FIXTURES / "v1", tmp_path, dirs_exist_ok=True)
+    with Project(tmp_path / "demo.tenor") as project:
+        corpus = project.corpus
+    assert corpus.synthetic
+    assert [tier.name for tier in corpus.tiers] == [
+        "speaker",
+        "valence",
+        "arousal",
+        "transcript",
+        "attitude",
+    ]
+    assert all(each.file.is_file() and each.seconds > 8 for each in corpus.recordings.values())
+    table = open_data(tmp_path / "labels.csv")
+    for target in ("valence", "arousal"):
+        kept, original = items_of(corpus, target), items_of(table, target)
+        assert len(kept) == 6
+        for a, b in zip(kept, original, strict=True):
+            assert (a.name, a.label, a.spans) == (b.name, b.label, b.spans)
+            assert b.values.items() <= a.values.items()
+    assert [tuple(each)[2:] for each in corpus.segments if each.tier == "attitude"] == [
+        ("attitude", 0.5, 2.5, "neutral", "A", "person", "flat", True),
+        ("attitude", 0.5, 2.5, "impatience", "B", "accepted", "", False),
+        ("attitude", 3.0, 5.0, "", "", "person", "", False),
+    ]
+    assert corpus.scheme_of("attitude").classes[1] == ("enthusiasm", "#56B4E9", "2")
+    assert [each.file for each in corpus.problems] == ["gone.opus"]
