@@ -1,0 +1,1 @@
+"""A stream of sound in, predictions out."""
