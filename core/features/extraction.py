@@ -149,7 +149,7 @@ class Extraction:
                 continue
             held[span].update(fresh)
             for spec in needed[span]:
-                cache.put(_key(digest, span, spec, self._how), fresh[spec.name])
+                cache.put(_key(digest, span, spec, self._how), fresh[spec.name], [path])
         return found
 
     def _compute(

@@ -1,13 +1,16 @@
 """The one table of feature sets. The window, the commands and the common tests all read it."""
 
+import re
 from collections.abc import Iterable
 from importlib import import_module
-from typing import Any
+from pathlib import Path
+from typing import Any, NoReturn
 
 from tenor.core.errors import TenorError
-from tenor.core.features.spec import FeatureSet, SoundSet, TextSet
+from tenor.core.features.spec import FeatureSet, FrameSet, SoundSet, TableSet, TableSource, TextSet
 from tenor.core.features.words import Vocabulary
 from tenor.core.hub import HubFile
+from tenor.core.work import Progress
 
 
 def _family(name: str) -> Any:
@@ -77,19 +80,53 @@ _ALL = (
 FEATURE_SETS: dict[str, FeatureSet] = {spec.name: spec for spec in _ALL}
 
 
+TABLE_PREFIX = "table:"
+# A path may hold a plus sign, so a table's name runs to its extension.
+_NAME = re.compile(
+    rf"(?:^|\+)(\s*{TABLE_PREFIX}.*?\.(?:csv|tsv|arff)\s*(?=\+|$)|[^+]*)", re.IGNORECASE
+)
+
+
+def _table(path: str) -> TableSet:
+    if not path:
+        raise TenorError("Name the table of features, as in table:features.csv.")
+    file = Path(path).expanduser()
+    about: dict[str, Any] = {
+        "name": TABLE_PREFIX + path,
+        "title": file.name,
+        "summary": "Your own table of features, joined by file name.",
+        "version": 1,
+    }
+
+    def load(_: Progress) -> NoReturn:
+        raise TenorError(f"The features of {file.name} cannot be computed from sound.")
+
+    return TableSet(**about, source=TableSource(**about, path=file, load=load))
+
+
+def set_named(name: str) -> FeatureSet:
+    """Return a listed set in any case, or the user's table for `table:PATH`."""
+    name = name.strip()
+    if name.lower().startswith(TABLE_PREFIX):
+        return _table(name[len(TABLE_PREFIX) :].strip())
+    if name.lower() not in FEATURE_SETS:
+        raise TenorError(
+            f"There is no feature set {name.lower()!r}. Choose from: {', '.join(FEATURE_SETS)}, "
+            f"or {TABLE_PREFIX}PATH for a table of your own."
+        )
+    return FEATURE_SETS[name.lower()]
+
+
 def sets_in(*fusions: str) -> list[FeatureSet]:
     """Return the distinct sets named by strings such as `mrcg+words`, in order."""
-    names = [name.strip().lower() for fusion in fusions for name in fusion.split("+")]
-    for name in names:
-        if name not in FEATURE_SETS:
-            raise TenorError(
-                f"There is no feature set {name!r}. Choose from: {', '.join(FEATURE_SETS)}."
-            )
-    return [FEATURE_SETS[name] for name in dict.fromkeys(names)]
+    specs = (set_named(name) for fusion in fusions for name in _NAME.findall(fusion))
+    return list({spec.name: spec for spec in specs}.values())
 
 
 def sound_sets(specs: Iterable[FeatureSet]) -> list[SoundSet]:
-    return [spec for spec in specs if isinstance(spec, SoundSet)]
+    """Return what `Dataset.extract` must fetch for these sets: all but the linguistic ones."""
+    needed = (spec.source if isinstance(spec, FrameSet | TableSet) else spec for spec in specs)
+    return list({spec.name: spec for spec in needed if isinstance(spec, SoundSet)}.values())
 
 
 def fusion_title(fusion: str) -> str:

@@ -3,12 +3,19 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from importlib.util import find_spec
-from typing import Any, Protocol
+from pathlib import Path
+from typing import Any, ClassVar, Literal, NamedTuple, Protocol
 
-from tenor.core.arrays import Floats
+from tenor.core.arrays import Floats, Ints
 from tenor.core.errors import TenorError
 from tenor.core.hub import HubFile
-from tenor.core.work import Progress
+from tenor.core.work import Progress, quiet
+
+Reads = Literal["sound", "text", "table"]
+State = dict[str, Any]
+"""All that was fitted, as JSON values and arrays."""
+
+_MODULES = {"opensmile": ("opensmile",), "deep": ("torch", "HanTa")}
 
 
 class Extractor(Protocol):
@@ -25,16 +32,36 @@ class Extractor(Protocol):
     def frame_columns(self) -> list[str]: ...
 
 
-class TextEncoder(Protocol):
-    """A linguistic set, once fitted on training transcripts."""
+@dataclass(frozen=True)
+class Job:
+    """What a fit is given besides its inputs.
 
-    def encode(self, texts: Sequence[str]) -> Floats:
-        """Return shape (texts, columns)."""
+    Attributes:
+        labels: each input's class, from 0 with no gap. Only a supervised set gets them.
+        progress: call it several times a second; it raises if the run was cancelled.
+    """
+
+    labels: Ints | None = None
+    seed: int = 0
+    progress: Progress = quiet
+
+
+class Encoder(Protocol):
+    """A set, once fitted. Its inputs are transcripts, `Reading`s or the frames of chunks."""
+
+    def encode(self, inputs: Sequence[Any], progress: Progress = quiet) -> Floats:
+        """Return shape (inputs, columns). A row depends on its own input alone."""
 
     def columns(self) -> list[str]: ...
 
-    def state(self) -> dict[str, Any]:
-        """Return all that was fitted, as JSON values."""
+    def state(self) -> State: ...
+
+
+class Reading(NamedTuple):
+    """A transcript, and what a frozen network made of it: shape (tokens, width)."""
+
+    text: str
+    states: Floats
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -42,21 +69,28 @@ class FeatureSet:
     """Attributes:
     name: what users type.
     version: raise it whenever the numbers change. Caches and saved models hold it.
-    extra: the optional install that it needs, which is also the module that this brings.
+    size: its columns; 0 where the data decide.
+    extra: the optional install that it needs.
     terms: limits on use, shown wherever the set is picked.
+    fitted: it learns from the training items, so it is made anew in each fold.
+    supervised: it also learns from their labels.
     """
 
+    reads: ClassVar[Reads]
     name: str
     title: str
     summary: str
     version: int
+    size: int = 0
     extra: str | None = None
     terms: str = ""
     weights: HubFile | None = None
+    fitted: bool = False
+    supervised: bool = False
 
     def missing(self) -> str | None:
         """Say why the set cannot run in this install, if it cannot."""
-        if self.extra and not find_spec(self.extra):
+        if self.extra and not all(map(find_spec, _MODULES.get(self.extra, (self.extra,)))):
             return (
                 f"{self.name} needs the {self.extra} extra. In Tenor's folder, run: "
                 f'pip install ".[{self.extra}]"'
@@ -74,11 +108,70 @@ class FeatureSet:
 
 @dataclass(frozen=True, kw_only=True)
 class SoundSet(FeatureSet):
-    size: int
+    """A vector for each chunk of sound, with nothing fitted."""
+
+    reads: ClassVar[Reads] = "sound"
     load: Callable[[Progress], Extractor]
 
 
 @dataclass(frozen=True, kw_only=True)
-class TextSet(FeatureSet):
-    fit: Callable[[Sequence[str]], TextEncoder]
-    restore: Callable[[dict[str, Any]], TextEncoder]
+class FrameSource(SoundSet):
+    """The frames that a `FrameSet` learns from, `size` values each. Users never pick one."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class TableSource(SoundSet):
+    """The rows of a `TableSet`. They are looked up, where other sets are computed."""
+
+    path: Path
+
+
+@dataclass(frozen=True, kw_only=True)
+class TableSet(FeatureSet):
+    """The user's own table of features."""
+
+    reads: ClassVar[Reads] = "table"
+    source: TableSource
+
+    def missing(self) -> str | None:
+        path = self.source.path
+        return None if path.is_file() else f"{path}: the feature table was not found"
+
+
+@dataclass(frozen=True, kw_only=True)
+class EncodedSet(FeatureSet):
+    """A set whose rows come from an `Encoder`.
+
+    Attributes:
+        parts: the sets that it joins side by side. Their fits are reused.
+    """
+
+    fit: Callable[[Sequence[Any], Job], Encoder]
+    restore: Callable[[State], Encoder]
+    parts: tuple["EncodedSet", ...] = ()
+    fitted: bool = True
+
+
+@dataclass(frozen=True, kw_only=True)
+class FrameSet(EncodedSet):
+    """A vector for each chunk, learnt from the frames of the training chunks."""
+
+    reads: ClassVar[Reads] = "sound"
+    source: FrameSource
+
+
+@dataclass(frozen=True)
+class Reader:
+    """A frozen network over text. `load` gives the function from a transcript to its states."""
+
+    name: str
+    version: int
+    load: Callable[[Progress], Callable[[str], Floats]]
+
+
+@dataclass(frozen=True, kw_only=True)
+class TextSet(EncodedSet):
+    """A vector for each transcript. With a `reader`, its encoder takes `Reading`s."""
+
+    reads: ClassVar[Reads] = "text"
+    reader: Reader | None = None

@@ -13,6 +13,8 @@ import numpy as np
 
 from tenor.core.arrays import Floats
 from tenor.core.errors import TenorError
+from tenor.core.features.spec import Job
+from tenor.core.work import Progress, quiet
 
 MOST_TERMS = 5000
 
@@ -36,7 +38,7 @@ class Vocabulary:
     weights: list[float]
 
     @classmethod
-    def fit(cls, texts: Sequence[str]) -> "Vocabulary":
+    def fit(cls, texts: Sequence[str], job: Job | None = None) -> "Vocabulary":
         """Keep the commonest terms among those that occur in two texts or more."""
         counts = Counter(chain.from_iterable(set(terms(text)) for text in texts))
         shared = sorted((-count, term) for term, count in counts.items() if count > 1)
@@ -46,7 +48,7 @@ class Vocabulary:
         rarity = np.log((1 + len(texts)) / (1 + np.array([counts[term] for term in kept]))) + 1
         return cls(kept, rarity.tolist())
 
-    def encode(self, texts: Sequence[str]) -> Floats:
+    def encode(self, texts: Sequence[str], progress: Progress = quiet) -> Floats:
         index = {term: column for column, term in enumerate(self.terms)}
         weights = np.array(self.weights)
         values = np.zeros((len(texts), len(index)), np.float32)

@@ -11,11 +11,12 @@ from tenor.core.arrays import Floats, Ints
 from tenor.core.audio.chunks import Preparation
 from tenor.core.errors import Skipped
 from tenor.core.features.extraction import Extraction, Features, Resources
-from tenor.core.features.spec import SoundSet
+from tenor.core.features.spec import FeatureSet, Job, SoundSet, TextSet
 from tenor.core.learning.choices import BY_CHUNK
 from tenor.core.learning.items import Item
 from tenor.core.learning.space import Scaler
 from tenor.core.project.records import SPEAKER, TRANSCRIPT, Corpus, fold
+from tenor.core.work import Progress
 
 
 def aggregated(vectors: Floats, how: str) -> Floats:
@@ -139,3 +140,16 @@ class Dataset:
             if (name, aggregate) not in self._rows:
                 self._rows[name, aggregate] = self.rows_of(self.chunks(name), aggregate)
             return self._rows[name, aggregate]
+
+    def feature_table(
+        self, spec: FeatureSet, aggregate: str, progress: Progress
+    ) -> tuple[Floats, list[str]]:
+        """Return a row for each item in one set, unscaled, and the names of the columns."""
+        if isinstance(spec, TextSet):
+            encoder = spec.fit(self.texts, Job(progress=progress))
+            return encoder.encode(self.texts), encoder.columns()
+        assert isinstance(spec, SoundSet)
+        names = spec.load(progress).columns()
+        if aggregate == "mean+std":
+            names = [f"{name}_chunk_{how}" for how in ("mean", "std") for name in names]
+        return self.rows(spec.name, aggregate), names

@@ -9,7 +9,7 @@ import numpy as np
 
 from tenor.core.arrays import Floats, Ints, runs
 from tenor.core.features.sets import FEATURE_SETS
-from tenor.core.features.spec import TextEncoder, TextSet
+from tenor.core.features.spec import Encoder, Job, TextSet
 from tenor.core.learning.balancing import balanced
 from tenor.core.learning.choices import BY_CHUNK
 from tenor.core.learning.classifiers.machines import Machine
@@ -43,7 +43,7 @@ class Inputs(NamedTuple):
 class Encoded(NamedTuple):
     block: Block
     scaler: Scaler
-    encoder: TextEncoder | None
+    encoder: Encoder | None
 
 
 @dataclass(frozen=True)
@@ -94,7 +94,7 @@ class Training:
             self.check()
             counts, encoder = data.counts(aggregate), None
             if isinstance(spec, TextSet):
-                encoder = spec.fit([data.texts[i] for i in self.fold.train])
+                encoder = spec.fit([data.texts[i] for i in self.fold.train], Job())
                 values = encoder.encode([data.texts[i] for i in self._order])
                 values = np.repeat(values, counts[self._order], axis=0)
             else:

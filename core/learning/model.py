@@ -8,7 +8,7 @@ import numpy as np
 
 from tenor.core.arrays import Floats
 from tenor.core.features.sets import sets_in
-from tenor.core.features.spec import FeatureSet, TextEncoder
+from tenor.core.features.spec import Encoder, FeatureSet
 from tenor.core.learning.calibration import fit_threshold, softmax
 from tenor.core.learning.choices import BY_CHUNK, LATE
 from tenor.core.learning.classifiers.machines import Machine
@@ -48,7 +48,7 @@ class Input:
     name: str
     weight: float
     scaler: Scaler
-    encoder: TextEncoder | None = None
+    encoder: Encoder | None = None
 
 
 @dataclass(frozen=True)

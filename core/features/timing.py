@@ -1,0 +1,59 @@
+"""How long feature sets take, so that a long run can be announced."""
+
+from collections.abc import Iterable
+
+from tenor.core.features.sets import sound_sets
+from tenor.core.features.spec import EncodedSet, FeatureSet, TextSet
+from tenor.core.work import cores
+
+# Measured on one core by benchmarks/feature_sets.py.
+_EXTRACTED = {
+    "whisper-tiny": 400, "whisper-base": 180, "whisper-small": 50, "mrcg": 750, "librosa": 1300,
+    "emobase": 130, "egemaps": 60, "compare": 60, "resnet50": 40, "prosody": 500,
+    "compare-frames": 60, "mel-frames": 3000,
+}  # fmt: skip
+"""Seconds of audio a second."""
+
+_READ = {"bert": 100, "minilm": 400}
+"""Sentences a second."""
+
+_FITTED = {
+    "boaw-125": 2000, "boaw-250": 1500, "boaw-500": 1000, "boaw-1000": 600, "boaw-2000": 300,
+    "audeep-30": 10, "audeep-45": 10, "audeep-60": 10, "audeep-75": 10,
+    "words": 10_000, "gmax": 600, "blatt": 100, "blatt-pos": 100,
+}  # fmt: skip
+"""Seconds of audio, or sentences, a second of one fit."""
+
+_SENTENCE_SECONDS = 4
+
+
+def expected_seconds(
+    specs: Iterable[FeatureSet],
+    audio_seconds: float,
+    texts: int,
+    folds: int,
+    cached_share: float = 0,
+) -> float:
+    """Estimate the time to extract and fit these sets, without downloads and classifiers.
+
+    Args:
+        texts: how many transcripts there are.
+        folds: how many times each fitted set is fitted.
+        cached_share: the share of the extraction that the cache already holds.
+    """
+    specs = list(specs)
+    sentences = max(texts, audio_seconds / _SENTENCE_SECONDS) if texts else 0
+    readers = {spec.reader.name for spec in specs if isinstance(spec, TextSet) and spec.reader}
+    once = sum(
+        audio_seconds / _EXTRACTED[s.name] for s in sound_sets(specs) if s.name in _EXTRACTED
+    )
+    once += sum(sentences / _READ[name] for name in readers)
+    fitted = {
+        part.name: sentences if part.reads == "text" else audio_seconds
+        for spec in specs
+        if isinstance(spec, EncodedSet) and spec.fitted
+        for part in spec.parts or (spec,)
+    }
+    fits = folds * sum(amount / _FITTED[name] for name, amount in fitted.items())
+    side_by_side = max(min(cores(), folds * len(fitted)), 1)
+    return once * (1 - cached_share) / cores() + fits / side_by_side
