@@ -1,0 +1,1 @@
+"""Annotation files: TextGrid, ELAN, Audacity labels, SRT, WebVTT, RTTM and CSV."""

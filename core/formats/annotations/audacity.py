@@ -1,0 +1,32 @@
+"""Audacity's label track: start, end and text, parted by tabs."""
+
+from pathlib import Path
+
+from tenor.core.errors import FileError
+from tenor.core.formats.annotations.marks import marked, unmarked
+from tenor.core.formats.annotations.model import LABELS, Cue, Target, Track, by_voice, tracks_of
+from tenor.core.formats.annotations.reading import checked, seconds, text_of
+from tenor.core.formats.annotations.writing import counted, one_line, reworded
+
+
+def read(path: Path, notes: list[str]) -> list[Track]:
+    named, bands = [], 0
+    for number, line in enumerate(text_of(path).split("\n"), 1):
+        fields = line.strip().split(maxsplit=2)
+        if fields[:1] == ["\\"]:
+            bands += 1
+        elif len(fields) == 1:
+            raise FileError(path, f"line {number} should hold a start, an end and a label")
+        elif fields:
+            start, end = (seconds(path, number, typed) for typed in fields[:2])
+            name, text = unmarked("".join(fields[2:]), LABELS)
+            named.append((name, checked(path, number, Cue(start, end, text))))
+    if bands:
+        notes.append(f"The frequency range of {counted(bands)} is left out.")
+    return tracks_of(named)
+
+
+def write(tracks: list[Track], target: Target, notes: list[str]) -> str:
+    how = "line breaks and tabs became spaces, and outer spaces were dropped"
+    cues = marked(reworded(by_voice(tracks), one_line, how, notes), LABELS, notes)
+    return "".join(f"{cue.start:.6f}\t{cue.end:.6f}\t{cue.text}\n" for cue in cues)

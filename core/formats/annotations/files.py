@@ -1,0 +1,117 @@
+"""The one table of annotation formats, and reading, writing and converting by file name."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from tenor.core.errors import FileError
+from tenor.core.formats.annotations import audacity, elan, rttm, sheet, srt, textgrid, webvtt
+from tenor.core.formats.annotations.model import Cue, Target, Track, fault_of
+from tenor.core.formats.annotations.writing import counted
+from tenor.core.formats.text import check_size
+from tenor.core.places import replacing
+
+
+@dataclass(frozen=True)
+class Format:
+    """Attributes:
+    suffixes: all are read, in any letter case; the first is written.
+    reader, writer: each adds to the list that it is given a note on what it could not keep.
+    """
+
+    name: str
+    title: str
+    suffixes: tuple[str, ...]
+    reader: Callable[[Path, list[str]], list[Track]]
+    writer: Callable[[list[Track], Target, list[str]], str]
+
+
+FORMATS = {
+    each.name: each
+    for each in (
+        Format("textgrid", "Praat TextGrid", (".TextGrid",), textgrid.read, textgrid.write),
+        Format("elan", "ELAN", (".eaf",), elan.read, elan.write),
+        Format("audacity", "Audacity labels", (".txt",), audacity.read, audacity.write),
+        Format("srt", "SRT subtitles", (".srt",), srt.read, srt.write),
+        Format("webvtt", "WebVTT subtitles", (".vtt",), webvtt.read, webvtt.write),
+        Format("rttm", "RTTM speaker turns", (".rttm",), rttm.read, rttm.write),
+        Format("csv", "CSV table", (".csv", ".tsv", ".xlsx"), sheet.read, sheet.write),
+    )
+}
+_BY_SUFFIX = {suffix.lower(): each for each in FORMATS.values() for suffix in each.suffixes}
+
+
+def is_annotation(path: Path) -> bool:
+    return path.suffix.lower() in _BY_SUFFIX
+
+
+def format_of(path: Path, *, writing: bool = False) -> Format:
+    found = _BY_SUFFIX.get(path.suffix.lower())
+    if not found or (writing and path.suffix.lower() != found.suffixes[0].lower()):
+        known = ", ".join(each.suffixes[0] for each in FORMATS.values())
+        raise FileError(path, f"an annotation file's name must end in one of {known}")
+    return found
+
+
+def read_with_notes(path: Path) -> tuple[list[Track], list[str]]:
+    """Return the tracks, with the cues that have no text yet, and notes on what was left out."""
+    reader = format_of(path).reader
+    notes: list[str] = []
+    try:
+        check_size(path)
+        tracks = reader(path, notes)
+    except OSError as error:
+        raise FileError(path, f"cannot be read ({error.strerror or error})") from None
+    return [t._replace(cues=sorted(t.cues, key=lambda cue: cue.start)) for t in tracks], notes
+
+
+def read_annotations(path: Path) -> list[Track]:
+    """Return a file's tracks in its order, each with the cues that have text, by start time.
+
+    Raises:
+        FileError: with the cause and, where it has one, the line.
+    """
+    return _labelled(read_with_notes(path)[0])
+
+
+def _labelled(tracks: list[Track]) -> list[Track]:
+    return [t._replace(cues=[cue for cue in t.cues if cue.text.strip()]) for t in tracks]
+
+
+def write_annotations(
+    path: Path, tracks: Iterable[Track], *, duration: float | None = None, media: Path | None = None
+) -> list[str]:
+    """Write the format that the name ends in. Return notes on what it could not keep as it was.
+
+    Args:
+        duration: the recording's seconds, for a TextGrid's length.
+        media: the recording's file, which ELAN links to and RTTM names.
+    """
+    writer = format_of(path, writing=True).writer
+    tracks = [t._replace(cues=[_checked(path, t, cue) for cue in t.cues]) for t in tracks]
+    blank = sum(not cue.text.strip() for track in tracks for cue in track.cues)
+    notes = [f"Left out for having no text: {counted(blank, 'segment')}."] if blank else []
+    tracks = [t._replace(cues=sorted(t.cues, key=lambda cue: cue.start)) for t in _labelled(tracks)]
+    text = writer(tracks, Target(path, duration, media), notes)
+    try:
+        content = text.encode()
+    except UnicodeEncodeError:
+        raise FileError(path, "a label or a name is not valid text") from None
+    with replacing(path) as scratch:
+        scratch.write_bytes(content)
+    return notes
+
+
+def _checked(path: Path, track: Track, cue: Cue) -> Cue:
+    if fault := fault_of(cue):
+        raise FileError(path, f"the label {cue.text!r} on the tier {track.name!r} {fault}")
+    return cue._replace(start=abs(float(cue.start)), end=abs(float(cue.end)))
+
+
+def convert(source: Path, target: Path) -> list[str]:
+    """Write one annotation file as another. Return notes on what could not be kept as it was."""
+    format_of(target, writing=True)
+    tracks, notes = read_with_notes(source)
+    if target.exists() and target.samefile(source):
+        raise FileError(target, "this is the file being converted; give another name")
+    return notes + write_annotations(target, tracks)

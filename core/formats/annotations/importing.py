@@ -1,0 +1,281 @@
+"""Bring annotation files into a project."""
+
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+from tenor.core.audio.media import clock
+from tenor.core.errors import FileError, Skipped
+from tenor.core.formats.annotations.files import format_of, is_annotation, read_with_notes
+from tenor.core.formats.annotations.matching import Match, Matcher
+from tenor.core.formats.annotations.model import CUES, LABELS, Cue, Track
+from tenor.core.formats.annotations.rttm import TIER_SIGN
+from tenor.core.formats.annotations.writing import counted
+from tenor.core.formats.finder import files_under
+from tenor.core.formats.names import distinct
+from tenor.core.project.consensus import overlap
+from tenor.core.project.records import (
+    ROLES,
+    SPEAKER,
+    TRANSCRIPT,
+    Corpus,
+    Recording,
+    Segment,
+    Tier,
+    fold,
+)
+from tenor.core.project.schemes import is_blank
+from tenor.core.project.store import Project
+from tenor.core.work import Progress, quiet
+
+_SAME_SECONDS = 0.0011
+"""Times this close are equal, since most formats round to the millisecond."""
+
+
+class Placed(NamedTuple):
+    """The cues that one file holds for one tier of one recording."""
+
+    file: Path
+    match: Match
+    tier: str
+    cues: list[Cue]
+
+
+@dataclass(frozen=True)
+class Imported:
+    """Attributes:
+    skipped: the files that are unreadable or fit no single recording.
+    notes: what else the user should know.
+    """
+
+    placed: list[Placed] = field(default_factory=list)
+    skipped: list[Skipped] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def files(self) -> list[Path]:
+        """The files that were read and matched."""
+        return list(dict.fromkeys(each.file for each in self.placed))
+
+
+class Applied(NamedTuple):
+    """How many segments were added, and how many of an earlier import they replaced."""
+
+    added: int
+    replaced: int
+
+
+def read_for(
+    corpus: Corpus,
+    paths: Iterable[Path],
+    progress: Progress = quiet,
+    *,
+    recording: int | None = None,
+) -> Imported:
+    """Read files and folders, and match them to recordings by name. Nothing is changed.
+
+    Args:
+        recording: the id of the recording that the files belong to, whatever their names.
+    """
+    chosen = None if recording is None else corpus.recordings[recording]
+    matcher = Matcher([chosen] if chosen else corpus.recordings.values())
+    skipped: list[Skipped] = []
+    placed: list[Placed] = []
+    notes: list[str] = []
+    files = _files(paths, skipped, progress)
+    for done, path in enumerate(files):
+        progress("Reading annotations", done, len(files))
+        try:
+            tracks, own = read_with_notes(path)
+            if not any(track.cues for track in tracks):
+                raise FileError(path, "it holds no labels")
+            if format_of(path).name == "rttm":
+                placed += _turns(path, tracks, matcher, chosen, skipped)
+            else:
+                placed += _tiers(path, tracks, _match(path, matcher, chosen))
+            notes += [f"{path.name}: {note}" for note in own]
+        except FileError as error:
+            skipped.append(Skipped(error.file, error.reason))
+    placed = _told_apart(placed if chosen else _nearest(placed, skipped))
+    return Imported(placed, skipped, [*notes, *dict.fromkeys(_overruns(placed))])
+
+
+def _files(paths: Iterable[Path], skipped: list[Skipped], progress: Progress) -> list[Path]:
+    files = []
+    for path in paths:
+        found = (
+            list(filter(is_annotation, files_under(path, progress))) if path.is_dir() else [path]
+        )
+        if not found:
+            skipped.append(Skipped(str(path), "the folder holds no annotation files"))
+        files += [each.absolute() for each in found]
+    return list(dict.fromkeys(files))
+
+
+def _match(path: Path, matcher: Matcher, chosen: Recording | None) -> Match:
+    try:
+        return matcher.of_file(path)
+    except FileError:
+        if chosen:
+            return Match(chosen)
+        raise
+
+
+def _tiers(path: Path, tracks: list[Track], match: Match) -> list[Placed]:
+    unnamed = {CUES: TRANSCRIPT, LABELS: match.suffix or LABELS}
+    names = [" ".join(t.name.split()) or f"tier {i}" for i, t in enumerate(tracks, 1)]
+    if format_of(path).name not in ("textgrid", "elan"):
+        names = [unnamed.get(name, name) for name in names]
+    placed = []
+    for name, track in zip(distinct(names), tracks, strict=True):
+        # An unlabelled segment waits for its label, but a subtitle without words is nothing.
+        cues = [cue for cue in track.cues if cue.text.strip() or track.name != CUES]
+        voices = [Cue(cue.start, cue.end, cue.voice) for cue in cues if cue.voice]
+        placed += [Placed(path, match, name, cues), Placed(path, match, SPEAKER, voices)]
+    return [each for each in placed if each.cues]
+
+
+def _turns(
+    path: Path,
+    tracks: list[Track],
+    matcher: Matcher,
+    chosen: Recording | None,
+    skipped: list[Skipped],
+) -> Iterator[Placed]:
+    """Match RTTM by its recording ids; where it has one id that fits none, by its own name."""
+    alone = len({track.name.partition(TIER_SIGN)[0] for track in tracks}) == 1
+    for track in tracks:
+        name, _, tier = track.name.partition(TIER_SIGN)
+        try:
+            # The file's name may carry the extension that tells two recordings apart.
+            fuller = alone and fold(Path(path.stem).stem) == fold(name)
+            match = (matcher.exact(path, path.stem) if fuller else None) or matcher.exact(
+                path, name
+            )
+            if not match and not alone:
+                whose = f"are not those of {chosen.name}" if chosen else "fit no recording"
+                raise FileError(path, f"its turns for {name!r} {whose}")
+            yield Placed(path, match or _match(path, matcher, chosen), tier or SPEAKER, track.cues)
+        except FileError as error:
+            if (each := Skipped(error.file, error.reason)) not in skipped[-1:]:
+                skipped.append(each)
+
+
+def _nearest(placed: list[Placed], skipped: list[Skipped]) -> list[Placed]:
+    """Of files with one name that claim one recording, keep only the nearest to it."""
+    claims: dict[tuple[int, str], dict[Path, Match]] = defaultdict(dict)
+    for each in placed:
+        claims[each.match.recording.id, fold(each.file.name)][each.file] = each.match
+    lost = set()
+    for (key, _), rivals in claims.items():
+        first, *others = sorted(rivals, key=lambda path: rivals[path].nearness, reverse=True)
+        tied = bool(others) and rivals[first].nearness == rivals[others[0]].nearness
+        for path in rivals if tied else others:
+            rival, name = others[0] if path == first else first, rivals[path].recording.name
+            skipped.append(Skipped(str(path), f"{rival} also fits {name}; import one at a time"))
+            lost.add((key, path))
+    return [each for each in placed if (each.match.recording.id, each.file) not in lost]
+
+
+def _told_apart(placed: list[Placed]) -> list[Placed]:
+    """Where `visit_doctor` and `visit_patient` have a tier of one name, add the suffix to it."""
+    suffixes = defaultdict(set)
+    for each in placed:
+        suffixes[each.match.recording.id, fold(each.tier)].add(fold(each.match.suffix))
+    shared = {tier for (_, tier), own in suffixes.items() if len(own) > 1} - {SPEAKER}
+    return [
+        each._replace(tier=f"{each.tier} ({each.match.suffix})")
+        if each.match.suffix and fold(each.tier) in shared
+        else each
+        for each in placed
+    ]
+
+
+def _overruns(placed: list[Placed]) -> Iterator[str]:
+    for file, (recording, _, _), _, cues in placed:
+        if 0 < recording.seconds < cues[-1].start:
+            yield (
+                f"{file.name}: Some labels start after {recording.name} ends, at "
+                f"{clock(recording.seconds)}. Is it the right recording?"
+            )
+
+
+def apply(project: Project, imported: Imported) -> Applied:
+    """Add what was read, as one step of the undo history.
+
+    A label that is there already is not added again. One from an earlier import gives way to a
+    new one that overlaps it by half. What a person made, noted or flagged always stays.
+    """
+    corpus = project.corpus
+    tiers: dict[str, Tier] = {}
+    arriving: dict[tuple[int, str], list[Placed]] = defaultdict(list)
+    for each in imported.placed:
+        if each.match.recording.id in corpus.recordings:
+            key = fold(each.tier)
+            if key not in tiers:
+                name = key if key in ROLES else each.tier
+                tiers[key] = corpus.tier(each.tier) or Tier(project.new_id(), name)
+            arriving[each.match.recording.id, tiers[key].name].append(each)
+    added: list[Segment] = []
+    replaced: list[Segment] = []
+    for (recording, tier), parts in arriving.items():
+        held = corpus.by_tier.get(tier, {}).get(recording, [])
+        old = _Timeline(held, corpus.recordings[recording].seconds)
+        cues = dict.fromkeys(
+            (cue.start, cue.end, "" if is_blank(cue.text) else cue.text.strip())
+            for each in parts
+            for cue in each.cues
+        )
+        offered = [Segment(0, recording, tier, *cue) for cue in cues]
+        twins = [old.twins(each) for each in offered]
+        new = [each for each, same in zip(offered, twins, strict=True) if not same]
+        added += [each._replace(id=project.new_id()) for each in new]
+        # A file with a suffix holds a part, such as one speaker, and corrects no other file.
+        if not any(each.match.suffix for each in parts):
+            confirmed = {twin.id for same in twins for twin in same}
+            outdated = dict.fromkeys(rival for each in new for rival in old.outdated_by(each))
+            replaced += [each for each in outdated if each.id not in confirmed]
+    files = imported.files
+    title = f"import of {files[0].name if len(files) == 1 else counted(len(files), 'file')}"
+    new_tiers = [tier for tier in tiers.values() if tier not in corpus.tiers]
+    project.edit(title, replaced, [*new_tiers, *added])
+    return Applied(len(added), len(replaced))
+
+
+class _Timeline:
+    """What one tier of one recording already holds, by start time."""
+
+    def __init__(self, segments: list[Segment], seconds: float) -> None:
+        said = [each for each in segments if each.origin != "model"]
+        self._whole = [each for each in said if each.start is None]
+        self._timed = sorted((each for each in said if each.start is not None), key=_start)
+        self._seconds = seconds
+
+    def _near(self, time: float, reach: float) -> list[Segment]:
+        first = bisect_left(self._timed, time - reach, key=_start)
+        return self._timed[first : bisect_right(self._timed, time + reach, key=_start)]
+
+    def twins(self, new: Segment) -> list[Segment]:
+        """List the segments that already say all that `new` does."""
+        start, end = _start(new), new.end or 0
+        near = self._near(start, _SAME_SECONDS)
+        same = [each for each in near if abs((each.end or 0) - end) <= 2 * _SAME_SECONDS]
+        if not start and end >= self._seconds - _SAME_SECONDS:
+            same += self._whole
+        return [each for each in same if not new.text or each.text.split() == new.text.split()]
+
+    def outdated_by(self, new: Segment) -> list[Segment]:
+        near = self._near(_start(new), (new.end or 0) - _start(new))
+        return [
+            each
+            for each in near
+            if each.origin == "import" and not (each.note or each.unsure)
+            if overlap(each, new) >= 0.5 and (new.text or not each.text)
+        ]
+
+
+def _start(segment: Segment) -> float:
+    return segment.start or 0.0

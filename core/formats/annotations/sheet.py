@@ -1,0 +1,111 @@
+"""CSV with the columns `tier,start,end,text`, and other tables of timed labels."""
+
+import csv
+import io
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from tenor.core.errors import FileError
+from tenor.core.formats.annotations.model import LABELS, Cue, Target, Track, tracks_of
+from tenor.core.formats.annotations.reading import checked, seconds
+from tenor.core.formats.annotations.writing import filled, renamed
+from tenor.core.formats.columns import END, FILE, START, guess_meanings, plain, tier_name
+from tenor.core.formats.table import Table, read_table
+from tenor.core.formats.text import inert, read_text
+from tenor.core.project.records import SPEAKER
+
+HEADERS = ["tier", "start", "end", "text"]
+_TIER = ("tier", "tiername", "track", "layer")
+_TEXT = ("text", "label", "annotation", "value", "content", "transcript")
+
+
+def read(path: Path, notes: list[str]) -> list[Track]:
+    exact = _as_written(path)
+    table = exact or read_table(path)
+    headers = table.headers
+    meanings = guess_meanings(headers, [])
+    if START not in meanings or END not in meanings:
+        raise FileError(path, f"it needs `start` and `end` columns, but has: {', '.join(headers)}")
+    if FILE in meanings and len({row[meanings.index(FILE)] for row in table.rows}) > 1:
+        raise FileError(path, "this table labels several files; open it as data instead")
+    times = meanings.index(START), meanings.index(END)
+    others = {
+        plain(header) or header: i
+        for i, header in enumerate(headers)
+        if meanings[i] not in (FILE, START, END) and plain(header) != "duration"
+    }
+    tier = next((others.pop(name) for name in _TIER if name in others), None)
+    text = None
+    if tier is not None:
+        text = next((others.pop(name) for name in _TEXT if name in others), None)
+        if text is None:
+            raise FileError(path, f"it needs a `text` column, but has: {', '.join(headers)}")
+    voice = others.pop(SPEAKER, None) if tier is not None else None
+    if tier is not None and others:
+        notes.append(f"Columns left out: {', '.join(headers[i] for i in others.values())}.")
+    named = []
+    for line, cells in zip(table.lines, table.rows, strict=True):
+        start, end = (
+            seconds(path, line, cells[i]) / (1000 if plain(headers[i]).endswith("ms") else 1)
+            for i in times
+        )
+        cue = checked(path, line, Cue(start, end, ""))
+        row = [_unguarded(cell if exact else cell.replace("\r\n", "\n")) for cell in cells]
+        if tier is not None and text is not None:
+            named.append(
+                (row[tier], Cue(start, end, row[text], "" if voice is None else row[voice]))
+            )
+        else:
+            # Without a tier column, each other column is a tier.
+            named += [
+                (tier_name(headers[i], meanings[i]), cue._replace(text=row[i]))
+                for i in others.values()
+            ] or [(LABELS, cue)]
+    return tracks_of(named)
+
+
+def _as_written(path: Path) -> Table | None:
+    """Read a file that is still as Tenor wrote it, with none of `read_table`'s tidying."""
+    if path.suffix.lower() != ".csv":
+        return None
+    text = read_text(path)
+    reader = csv.reader(io.StringIO(text, newline=""))
+    try:
+        numbered = [(reader.line_num, row) for row in reader]
+    except csv.Error:
+        return None
+    rows = [row for _, row in numbered]
+    if rows[:1] not in ([HEADERS], [[*HEADERS, SPEAKER]]) or len(set(map(len, rows))) > 1:
+        return None
+    if _joined(rows) != text or rows[0] in rows[1:] or not all(map(any, rows)):
+        return None
+    return Table(rows[0], rows[1:], [line + 1 for line, _ in numbered[:-1]])
+
+
+def _is_guarded(text: str) -> bool:
+    bare = text.lstrip("'")
+    return inert(bare) != bare
+
+
+def _unguarded(cell: str) -> str:
+    return cell.removeprefix("'") if _is_guarded(cell) else cell
+
+
+def _joined(rows: Iterable[Sequence[str]]) -> str:
+    def quoted(cell: str) -> str:
+        plainly = cell == cell.strip() and not set(cell) & set(',;\t"\r\n')
+        return cell if plainly else '"' + cell.replace('"', '""') + '"'
+
+    return "".join(",".join(map(quoted, row)) + "\n" for row in rows)
+
+
+def write(tracks: list[Track], target: Target, notes: list[str]) -> str:
+    tracks = renamed(filled(tracks, notes), str, notes)
+    voiced = any(cue.voice for track in tracks for cue in track.cues)
+    headers = [*HEADERS, SPEAKER] if voiced else HEADERS
+    rows = (
+        [track.name, str(cue.start), str(cue.end), cue.text, cue.voice][: len(headers)]
+        for track in tracks
+        for cue in track.cues
+    )
+    return _joined([headers, *([f"'{c}" if _is_guarded(c) else c for c in row] for row in rows)])

@@ -1,0 +1,111 @@
+"""Fit tracks to what a format can hold. Each step adds a note on what it had to change."""
+
+import heapq
+import re
+from collections.abc import Callable
+
+from tenor.core.formats.annotations.model import UNLABELLED, Cue, Track
+from tenor.core.formats.names import distinct
+
+_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x85\u2028\u2029\ufeff\ufffe\uffff]")
+
+
+def counted(number: int, noun: str = "label") -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def printable(text: str) -> str:
+    return _CONTROLS.sub(" ", re.sub("\r\n?", "\n", text))
+
+
+def one_line(text: str) -> str:
+    return re.sub("[\t\n]", " ", printable(text)).strip()
+
+
+def reworded(
+    tracks: list[Track], fit: Callable[[str], str], how: str, notes: list[str]
+) -> list[Track]:
+    """Pass every text through `fit`."""
+
+    def fitted(cue: Cue) -> Cue:
+        text = fit(cue.text)
+        return cue._replace(text=text if text.strip() else UNLABELLED)
+
+    if changed := sum(fitted(cue) != cue for track in tracks for cue in track.cues):
+        notes.append(f"In {counted(changed)}, {how}.")
+    return [track._replace(cues=list(map(fitted, track.cues))) for track in tracks]
+
+
+def renamed(tracks: list[Track], fit: Callable[[str], str], notes: list[str]) -> list[Track]:
+    """Pass every name through `fit`, and number those that are then equal."""
+    names = list(map(fit, distinct([fit(track.name) for track in tracks], key=fit)))
+    notes += [
+        f"The tier {track.name!r} is written as {name!r}."
+        for track, name in zip(tracks, names, strict=True)
+        if name != track.name
+    ]
+    return [track._replace(name=name) for track, name in zip(tracks, names, strict=True)]
+
+
+def filled(tracks: list[Track], notes: list[str]) -> list[Track]:
+    """Drop the tracks without cues, for a format that is only a list of cues."""
+    if empty := [repr(track.name) for track in tracks if not track.cues]:
+        notes.append(f"Tiers without labels are left out: {', '.join(empty)}.")
+    return [track for track in tracks if track.cues]
+
+
+def in_milliseconds(tracks: list[Track], notes: list[str]) -> list[Track]:
+    times = (time for track in tracks for cue in track.cues for time in (cue.start, cue.end))
+    if any(abs(round(time, 3) - time) > 1e-6 for time in times):
+        notes.append("Times are rounded to the millisecond.")
+    return [
+        t._replace(cues=[c._replace(start=round(c.start, 3), end=round(c.end, 3)) for c in t.cues])
+        for t in tracks
+    ]
+
+
+def layered(tracks: list[Track], notes: list[str]) -> list[Track]:
+    """Move cues that overlap to further tracks, and part points from intervals."""
+    parts = [_layers(track) or [track] for track in tracks]
+    further = [layer.name for layers in parts for layer in layers[1:]]
+    own = list(dict.fromkeys(track.name for track in tracks))
+    names = iter(distinct([*own, *further], key=str)[len(own) :])
+    result = []
+    for first, *others in parts:
+        others = [layer._replace(name=next(names)) for layer in others]
+        result += [first, *others]
+        if others:
+            moved = counted(sum(len(layer.cues) for layer in others))
+            where = ", ".join(repr(layer.name) for layer in others)
+            notes.append(
+                f"A tier holds neither overlaps nor points among intervals, so {moved} of "
+                f"{first.name!r} went to {where}."
+            )
+    return result
+
+
+def _layers(track: Track) -> list[Track]:
+    layers = []
+    for kind in ("interval", "point"):
+        rows: list[list[Cue]] = []
+        busy: list[tuple[float, int]] = []
+        free: list[int] = []
+        for cue in track.cues:
+            if (cue.start == cue.end) != (kind == "point"):
+                continue
+            while busy and (busy[0][0] < cue.start or busy[0][0] == cue.start < cue.end):
+                heapq.heappush(free, heapq.heappop(busy)[1])
+            if not free:
+                free.append(len(rows))
+                rows.append([])
+            row = heapq.heappop(free)
+            rows[row].append(cue)
+            heapq.heappush(busy, (cue.end, row))
+        layers += [Track(track.name, kind, cues) for cues in rows]
+    return layers
+
+
+def in_time_order(tracks: list[Track]) -> list[tuple[str, Cue]]:
+    """List all cues, each with its track's name."""
+    named = ((track.name, cue) for track in tracks for cue in track.cues)
+    return sorted(named, key=lambda each: each[1].start)
