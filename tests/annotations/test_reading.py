@@ -135,6 +135,7 @@ LOOP = '<ANNOTATION><REF_ANNOTATION ANNOTATION_ID="a1" ANNOTATION_REF="a1"/></AN
         ("a.eaf", eaf("<TIER>"), "not well-formed XML .*line 2"),
         ("a.eaf", eaf("&y;", ENTITIES), "defines XML entities"),
         ("a.eaf", eaf(f'<TIER TIER_ID="t">{LOOP}</TIER>'), "a1 on the tier 't' refers"),
+        ("a.txt", "1\t\t7", "line 1 has '' where a time"),
         ("a.txt", "Dear reader, hello", "line 1 has 'Dear' where a time"),
         ("a.txt", "1\t2\tx\n1\t1e99\ty", "line 2 has a time past the limit"),
         ("a.rttm", "SPEAKER a 1 1 -2 <NA> <NA> x", "line 1 ends at -1 s"),

@@ -12,14 +12,14 @@ from tenor.core.formats.annotations.writing import counted, one_line, reworded
 def read(path: Path, notes: list[str]) -> list[Track]:
     named, bands = [], 0
     for number, line in enumerate(text_of(path).split("\n"), 1):
-        fields = line.strip().split(maxsplit=2)
+        fields = line.strip().split("\t" if "\t" in line.strip() else None, 2)
         if fields[:1] == ["\\"]:
             bands += 1
         elif len(fields) == 1:
             raise FileError(path, f"line {number} should hold a start, an end and a label")
         elif fields:
             start, end = (seconds(path, number, typed) for typed in fields[:2])
-            name, text = unmarked("".join(fields[2:]), LABELS)
+            name, text = unmarked("".join(fields[2:]).strip(), LABELS)
             named.append((name, checked(path, number, Cue(start, end, text))))
     if bands:
         notes.append(f"The frequency range of {counted(bands)} is left out.")
