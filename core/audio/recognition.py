@@ -1,6 +1,7 @@
 """Speech to timed text, on this machine, with Whisper through onnx-asr."""
 
 import re
+import threading
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 from itertools import accumulate
@@ -59,13 +60,16 @@ def download_size(model: str) -> int:
     return sum(file.size for file in RECOGNISERS.get(model, ()) if not file.on_disk())
 
 
+_loading = threading.Lock()
+
+
 @lru_cache(maxsize=1)
-def _loaded(folder: Path, threads: int) -> Any:
+def _loaded(folder: Path) -> Any:
     import onnx_asr
     import onnxruntime
 
     options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = threads
+    options.intra_op_num_threads = 1
     options.log_severity_level = 4
     try:
         return onnx_asr.load_model(
@@ -107,7 +111,8 @@ class Recogniser:
         """Yield the words of each piece: stretches of one sound, under 30 s from first to last."""
         if not pieces:
             return
-        whisper = _loaded(self._folder(), 1)
+        with _loading:
+            whisper = _loaded(self._folder())
 
         def heard(piece: tuple[Sound, Sequence[Stretch]]) -> str:
             sound, stretches = piece

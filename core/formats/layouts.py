@@ -1,5 +1,7 @@
 """The ways in which a folder can hold labels. Each one is read as a table."""
 
+import os
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -78,11 +80,21 @@ def survey(path: Path, progress: Progress = quiet) -> Source:
         if not is_media(path):
             raise FileError(path, "this is not a recording, a label table or a Tenor project")
         return Source(path.stem, path.parent, [path], [Layout("plain")])
-    source = Source(path.name, path, files_under(path, progress), [])
+    return _with_layouts(Source(path.name, path, files_under(path, progress), []))
+
+
+def survey_several(paths: Sequence[Path], progress: Progress = quiet) -> Source:
+    """Look at files and folders that were chosen together, as if they were alone in a folder."""
+    folder = Path(os.path.commonpath([path.absolute().parent for path in paths]))
+    files = [f for p in paths for f in (files_under(p, progress) if p.is_dir() else [p])]
+    return _with_layouts(Source(folder.name, folder, [file.absolute() for file in files], []))
+
+
+def _with_layouts(source: Source) -> Source:
     media = source.media()
     source.layouts.extend(Layout("table", str(table)) for table in _label_tables(source))
     if not media and not source.layouts:
-        raise FileError(path, "the folder holds no recordings and no label table")
+        raise FileError(source.folder, "the folder holds no recordings and no label table")
     stems = [name.rpartition(".")[0] for name in media]
     for name, preset in PRESETS.items():
         if sum(map(bool, preset.read(stems)[1])) > len(stems) / 2:

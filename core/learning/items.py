@@ -10,7 +10,17 @@ from tenor.core.audio.media import clock
 from tenor.core.errors import TenorError
 from tenor.core.features.extraction import Span
 from tenor.core.project.consensus import MAJORITY, verdicts
-from tenor.core.project.records import ROLES, SPEAKER, STORY, TRANSCRIPT, Corpus, Segment, fold
+from tenor.core.project.records import (
+    FREE_TEXT,
+    RECOGNISED,
+    ROLES,
+    SPEAKER,
+    STORY,
+    TRANSCRIPT,
+    Corpus,
+    Segment,
+    fold,
+)
 from tenor.core.project.schemes import MOST_CLASSES, is_blank, spellings
 
 _LIKELY_TARGETS = ("emotion", "attitude", "label", "class", "arousal", "valence", "sentiment")
@@ -52,7 +62,14 @@ def targets_of(corpus: Corpus) -> list[str]:
             return _LIKELY_TARGETS.index(fold(tier))
         return len(_LIKELY_TARGETS) + (fold(tier) in _UNLIKELY_TARGETS)
 
-    return sorted((t for t in corpus.by_tier if t not in ROLES and has_classes(t)), key=rank)
+    return sorted(
+        (
+            t.name
+            for t in corpus.tiers
+            if t.name not in ROLES and t.scheme != FREE_TEXT and has_classes(t.name)
+        ),
+        key=rank,
+    )
 
 
 def tier_named(corpus: Corpus, name: str) -> str:
@@ -112,7 +129,9 @@ def items_of(
     items = []
     for key, recording in corpus.recordings.items():
         tracks = {
-            t: _Track(held[key], t == TRANSCRIPT) for t, held in others.items() if key in held
+            t: _Track(held[key], t in (TRANSCRIPT, RECOGNISED))
+            for t, held in others.items()
+            if key in held
         }
         found = [v for v in verdicts(labelled.get(key, ()), whose) if not _is_point(v.segment)]
         if any(each.segment.start is not None and each.segment.text for each in found):
@@ -127,6 +146,8 @@ def items_of(
                 name = f"{name} {clock(start, 2)}-{clock(end, 2)}"
             spans = (Span(file, start, end),) if (file := recording.file) else ()
             values = {tier: track.texts(start, end) for tier, track in tracks.items()}
+            if words == TRANSCRIPT and not values.get(TRANSCRIPT) and values.get(RECOGNISED):
+                values[TRANSCRIPT] = values[RECOGNISED]
             items.append(Item(name, segment.text, spans, (key,), values, suggested, disputed))
     classes = spellings(target or "", (item.label for item in items))
     items = [

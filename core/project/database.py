@@ -13,7 +13,11 @@ from tenor.core.places import replacing
 from tenor.core.project.records import Class, Problem, Record, Recording, Scheme, Segment, Tier
 
 SUFFIX = ".tenor"
-FORMAT_VERSION = 1
+_UPGRADES = {
+    2: "CREATE TABLE documents (kind TEXT, key TEXT, data BLOB NOT NULL, PRIMARY KEY (kind, key))",
+}
+"""The statement that leads to each format version from the one before it."""
+FORMAT_VERSION = max(_UPGRADES)
 _APPLICATION = int.from_bytes(b"Tenr")
 
 TABLES: dict[type[Record], str] = {
@@ -25,7 +29,7 @@ TABLES: dict[type[Record], str] = {
 }
 _SCHEMA = f"""
 PRAGMA application_id = {_APPLICATION};
-PRAGMA user_version = {FORMAT_VERSION};
+PRAGMA user_version = 1;
 BEGIN;
 CREATE TABLE settings (key TEXT PRIMARY KEY, value TEXT NOT NULL);
 CREATE TABLE recordings (
@@ -80,6 +84,18 @@ class Database:
                 yield db
         except (sqlite3.Error, ValueError, TypeError) as error:
             raise FileError(self.path, f"the project {failure} ({error})") from error
+
+    def upgrade(self) -> None:
+        """Bring the file to the newest format, whole or not at all."""
+        with self._connected("could not be brought to this Tenor's format") as db:
+            for version in range(db.execute("PRAGMA user_version").fetchone()[0], FORMAT_VERSION):
+                db.execute(_UPGRADES[version + 1])
+                db.execute(f"PRAGMA user_version = {version + 1}")
+
+    def query(self, statement: str, *values: object) -> list[Any]:
+        """Run one statement, and return the first column of its rows."""
+        with self._connected("could not be read or written") as db:
+            return [row[0] for row in db.execute(statement, values)]
 
     def read(self) -> tuple[dict[type[Record], dict[int, Any]], dict[str, str]]:
         """Return every record by kind and id, and the settings."""

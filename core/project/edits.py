@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping
 from pathlib import Path
 
 from tenor.core.errors import TenorError
-from tenor.core.project.records import Corpus, Record, Segment, Tier
+from tenor.core.project.records import ROLES, Corpus, Record, Segment, Tier, fold
 from tenor.core.project.store import Project
 
 
@@ -49,19 +49,30 @@ def add_corpus(project: Project, new: Corpus) -> None:
         project.set_setting("synthetic", "yes")
 
 
-def set_values(project: Project, recordings: Collection[int], tier: str, text: str) -> None:
-    """Give whole recordings one value on a tier, which is made if it is new."""
+def set_values(
+    project: Project, recordings: Collection[int], tier: str, text: str, author: str = ""
+) -> None:
+    """Give whole recordings one value on a tier, which is made if it is new.
+
+    Other annotators' labels stay, and so does an imported one under a named annotator's.
+    """
     if not tier.strip():
         raise TenorError("A column needs a name.")
     corpus = project.corpus
     found = corpus.tier(tier)
     name = found.name if found else tier.strip()
     held = corpus.by_tier.get(name, {})
-    remove = [each for key in recordings for each in held.get(key, ()) if each.start is None]
+    remove = [
+        each
+        for key in recordings
+        for each in held.get(key, ())
+        if each.start is None
+        and (name in ROLES or fold(each.author) == fold(author) or not (each.author or text))
+    ]
     add: list[Record] = [] if found else [Tier(project.new_id(), name)]
     if text.strip():
         add += [
-            Segment(project.new_id(), key, name, None, None, text.strip(), origin="person")
+            Segment(project.new_id(), key, name, None, None, text.strip(), author, "person")
             for key in recordings
         ]
     project.edit(f"change of {name}", remove, add)
@@ -72,6 +83,14 @@ def remove_recordings(project: Project, recordings: Collection[int]) -> None:
     corpus, chosen = project.corpus, set(recordings)
     segments = (each for each in corpus.segments if each.recording in chosen)
     project.edit("removal of recordings", (*(corpus.recordings[key] for key in chosen), *segments))
+
+
+def erase_recording(project: Project, recording: int) -> None:
+    """Remove all that the project file holds of a recording. This cannot be undone."""
+    gone = project.corpus.recordings[recording]
+    remove_recordings(project, [recording])
+    project.edit("", [each for each in project.corpus.problems if each.file == gone.name])
+    project.forget(gone)
 
 
 def relink(project: Project, places: Mapping[int, Path]) -> None:

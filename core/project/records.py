@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections import defaultdict
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -12,6 +12,12 @@ SPEAKER, SOURCE, STORY, PARTITION, TRANSCRIPT = (
 )  # fmt: skip
 ROLES = (SPEAKER, SOURCE, STORY, PARTITION, TRANSCRIPT)
 """The tiers that have a meaning to Tenor."""
+
+RECOGNISED = "recognised"
+"""The tier of recognised words. It serves wherever there is no typed transcript."""
+
+FREE_TEXT = "(text)"
+"""Stands in a tier's `scheme` where it holds words, not classes."""
 
 Origin = Literal["import", "person", "model", "accepted", "settled"]
 
@@ -119,6 +125,26 @@ class Corpus:
         for segment in self.segments:
             index[segment.tier].setdefault(segment.recording, []).append(segment)
         return {tier.name: index[tier.name] for tier in self.tiers}
+
+    def changed(self, segments: list[Segment], gone: list[Segment], new: list[Segment]) -> "Corpus":
+        """Return the corpus with `segments`, which differ from its own by `gone` and `new`.
+
+        Lists in `by_tier` that the change does not touch stay the same objects.
+        """
+        index = dict(self.by_tier)
+        for tier in {each.tier for each in (*gone, *new)}:
+            index[tier] = dict(index[tier])
+        ids = {each.id for each in gone}
+        for tier, key in {(each.tier, each.recording) for each in (*gone, *new)}:
+            index[tier][key] = [each for each in index[tier].get(key, ()) if each.id not in ids]
+        for each in new:
+            index[each.tier][each.recording].append(each)
+        for each in gone:
+            if not index[each.tier].get(each.recording, True):
+                del index[each.tier][each.recording]
+        corpus = replace(self, segments=segments)
+        vars(corpus)["by_tier"] = index
+        return corpus
 
     def tier(self, name: str) -> Tier | None:
         """Find a tier by its name or its header, exactly or else in any letter case."""

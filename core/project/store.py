@@ -1,6 +1,7 @@
 """An open project. Each edit is stored at once, and can be undone."""
 
 import hashlib
+import json
 from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import count
@@ -23,6 +24,7 @@ class Change:
     title: str
     remove: tuple[Record, ...] = ()
     add: tuple[Record, ...] = ()
+    batch: object = None
 
 
 def _corpus(
@@ -60,10 +62,14 @@ class Project:
             raise FileError(path, "the project is open in another Tenor window") from None
         try:
             self._records, self._settings = self._database.read()
+            self._database.upgrade()
         except FileError:
             self.close()
             raise
-        self._ids = count(1 + max(max(each, default=0) for each in self._records.values()))
+        # Documents are keyed by id, so the id of a removed recording must not be given out again.
+        query = "SELECT max(CAST(key AS INTEGER)) FROM documents WHERE key NOT GLOB '*[^0-9]*'"
+        used = [max(each, default=0) for each in self._records.values()]
+        self._ids = count(1 + max(*used, min(self._database.query(query)[0] or 0, 2**62)))
         self._corpus: Corpus | None = None
         self.done: list[Change] = []
         self.undone: list[Change] = []
@@ -103,11 +109,51 @@ class Project:
             if key == "synthetic":
                 self._corpus = None
 
-    def edit(self, title: str, remove: Iterable[Record] = (), add: Iterable[Record] = ()) -> None:
-        """Make one change. When this returns, the change is on disk."""
-        change = Change(title, tuple(remove), tuple(add))
+    def documents(self, kind: str) -> list[str]:
+        """List the keys of one kind of stored document, oldest first.
+
+        Documents, such as results, stand outside the undo history. Any thread may use them.
+        """
+        return self._database.query("SELECT key FROM documents WHERE kind = ? ORDER BY rowid", kind)
+
+    def document(self, kind: str, key: str) -> bytes | None:
+        query = "SELECT data FROM documents WHERE kind = ? AND key = ?"
+        return next(iter(self._database.query(query, kind, key)), None)
+
+    def put_document(self, kind: str, key: str, data: bytes) -> None:
+        self._database.query("REPLACE INTO documents VALUES (?, ?, ?)", kind, key, data)
+
+    def drop_document(self, kind: str, key: str) -> None:
+        self._database.query("DELETE FROM documents WHERE kind = ? AND key = ?", kind, key)
+
+    def forget(self, recording: Recording) -> None:
+        """Drop the undo history, and the documents keyed by a recording's id or that name it."""
+        self.done.clear()
+        self.undone.clear()
+        name = json.dumps(recording.name)
+        query = "DELETE FROM documents WHERE key = ? OR instr(data, ?) OR instr(data, ?)"
+        self._database.query(
+            query, str(recording.id), name[:-1].encode(), f'"{recording.name}'.encode()
+        )
+
+    def edit(
+        self,
+        title: str,
+        remove: Iterable[Record] = (),
+        add: Iterable[Record] = (),
+        *,
+        batch: object = None,
+    ) -> None:
+        """Make one change. When this returns, the change is on disk.
+
+        Changes in a row with the same `batch`, and no record in common, are undone as one.
+        """
+        change = Change(title, tuple(remove), tuple(add), batch)
         if change.remove != change.add:
             self._apply(change.remove, change.add)
+            if batch is not None and self.done and self.done[-1].batch is batch:
+                last = self.done.pop()
+                change = Change(title, last.remove + change.remove, last.add + change.add, batch)
             self.done.append(change)
             self.undone.clear()
 
@@ -127,4 +173,9 @@ class Project:
             del self._records[type(record)][record.id]
         for record in add:
             self._records[type(record)][record.id] = record
-        self._corpus = None
+        # A label key must not cost a pass over the whole corpus.
+        gone, new = ([each for each in side if isinstance(each, Segment)] for side in (remove, add))
+        if self._corpus and len(gone) + len(new) == len(remove) + len(add):
+            self._corpus = self._corpus.changed(list(self._records[Segment].values()), gone, new)
+        else:
+            self._corpus = None

@@ -1,0 +1,64 @@
+"""Start the window."""
+
+import logging
+import os
+import signal
+import sys
+from importlib import import_module
+from pathlib import Path
+from types import TracebackType
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QApplication
+
+from tenor.core.errors import explain
+from tenor.gui.window import Window
+
+
+def application() -> QApplication:
+    app = QApplication.instance() or QApplication(["tenor"])
+    assert isinstance(app, QApplication)
+    app.setApplicationName("Tenor")
+    app.setStyle("Fusion")
+    font = app.font()
+    font.setPixelSize(13 if sys.platform in ("win32", "darwin") else 12)
+    app.setFont(font)
+    # A busy worker must hand the interpreter to the window, and to the sound, quickly.
+    sys.setswitchinterval(0.001)
+    return app
+
+
+def _warm_up(_: object) -> None:
+    """Load, while the user is still choosing, what the first recording and the first run need."""
+    import numpy as np
+
+    import_module("tenor.core.audio.decode")
+    import_module("tenor.core.learning.experiment")
+    import_module("tenor.core.features.mrcg").vector(np.ones(1600, np.float32))
+
+
+def run(path: str | None) -> int:
+    app = application()
+    window = Window()
+
+    def report(
+        kind: type[BaseException], error: BaseException, trace: TracebackType | None
+    ) -> None:
+        logging.getLogger(__name__).error("Unhandled error", exc_info=(kind, error, trace))
+        window.session.failed.emit(explain(error))
+
+    def begin() -> None:
+        if path == "demo":
+            window.opener.open_demo()
+        elif path:
+            window.opener.open(Path(path))
+        window.session.jobs.start("", _warm_up, failed=window.session.failed.emit)
+
+    sys.excepthook = report
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    window.show()
+    QTimer.singleShot(50, begin)
+    status = app.exec()
+    if not window.session.jobs.wait(2):
+        os._exit(status)  # Every edit is already stored, so a worker deep in a library can be left.
+    return status

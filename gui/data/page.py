@@ -1,0 +1,231 @@
+"""The Data page: the recordings, their labels, and the chosen one's sound and features."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QItemSelection, QItemSelectionModel, QSignalBlocker, Qt
+from PySide6.QtWidgets import QLineEdit, QSplitter, QTableView
+
+from tenor.core.audio.chunks import Preparation
+from tenor.core.display.overview import Overview
+from tenor.core.formats.finder import find_moved
+from tenor.core.formats.importing import SYNTHETIC_NOTE
+from tenor.core.project import edits
+from tenor.core.project.consensus import verdicts
+from tenor.core.project.records import SPEAKER, Recording, fold
+from tenor.gui.data.side import Counts, Filters
+from tenor.gui.data.table import Recordings
+from tenor.gui.jobs import Job
+from tenor.gui.session import Session
+from tenor.gui.timeline.spans import Mark, SpanTrack
+from tenor.gui.timeline.timeline import Timeline
+from tenor.gui.widgets import dialogs
+from tenor.gui.widgets.basic import (
+    Banner,
+    Choice,
+    button,
+    card,
+    disable,
+    holding,
+    label,
+    on_key,
+    row,
+)
+from tenor.gui.widgets.page import ProjectPage
+
+_SELECT = QItemSelectionModel.SelectionFlag
+
+
+class DataPage(ProjectPage):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._job: Job | None = None
+        self.model = Recordings(self._cell_edited)
+        self.table = self._table()
+        self.filters, self.counts, self.banner = Filters(), Counts(), Banner()
+        self.timeline = Timeline(session)
+        self.shown = label(role="muted")
+        self.set_value = button("Set value\u2026", self._ask_value)
+        self.remove = button("Remove", self._remove)
+        self.annotate = button("Annotate", self._annotate, icon="waveform")
+        self.run = button("Run an experiment", self._run, "primary", "flask-outline")
+        actions = row((self.shown, 1), self.set_value, self.remove, self.annotate)
+        self._split = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=10)
+        self._split.addWidget(card(self.filters, (self.table, 1), actions))
+        self._split.addWidget(card(self.timeline))
+        self._split.setSizes([1000, 1150])
+        side = card(self.banner, (self.counts, 1), self.run, width=250)
+        self.lay_out(
+            holding(row((self._split, 1), side, spacing=10)),
+            "Open a folder, a label table or the demo, and its recordings are listed here.",
+        )
+        self.setFocusProxy(self.table)
+        for widget in (self.table, self.timeline.canvas):
+            on_key(widget, "Space", self.timeline.toggle)
+        on_key(self.table, "Del", self._remove)
+        self.filters.changed.connect(self._filter)
+        self.counts.target.activated.connect(self.refresh)
+        self.counts.relink_wanted.connect(self._relink)
+        self.table.selectionModel().currentRowChanged.connect(self._show_current)
+        self.table.selectionModel().selectionChanged.connect(self._selection_changed)
+        session.opened.connect(self.filters.search.clear)
+
+    def _table(self) -> QTableView:
+        table = QTableView(showGrid=False, wordWrap=False)
+        table.setTabKeyNavigation(False)
+        table.setAccessibleName("Recordings")
+        table.setModel(self.model)
+        table.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
+        triggers = QTableView.EditTrigger
+        table.setEditTriggers(triggers.DoubleClicked | triggers.EditKeyPressed)
+        table.verticalHeader().hide()
+        table.verticalHeader().setDefaultSectionSize(24)
+        header = table.horizontalHeader()
+        header.setStretchLastSection(True)
+        header.setHighlightSections(False)
+        header.setResizeContentsPrecision(30)
+        header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
+        header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
+        table.setSortingEnabled(True)
+        return table
+
+    def refresh(self) -> None:
+        super().refresh()
+        corpus, target = self.session.seen(), self.counts.target.value() or ""
+        self.banner.show_note(SYNTHETIC_NOTE if corpus.synthetic else "")
+        self._job = self.session.jobs.start(
+            "",
+            lambda _: Overview.of(corpus, target),
+            done=self._show,
+            failed=self.banner.show_error,
+            replaces=self._job,
+        )
+
+    def _show(self, overview: Overview) -> None:
+        tiers = self.model.tiers
+        self.filters.offer(overview)
+        self.counts.show_overview(overview)
+        self._list(overview)
+        disable(self.run, None if overview.target else "Label two classes or more first.")
+        if tiers != self.model.tiers or not tiers:
+            for i in range(self.model.columnCount()):
+                header = self.table.horizontalHeader().sectionSizeHint(i)
+                self.table.setColumnWidth(
+                    i, min(max(self.table.sizeHintForColumn(i) + 24, header), 320)
+                )
+
+    def _filter(self) -> None:
+        if self.model.overview:
+            self._list(self.model.overview)
+
+    def _list(self, overview: Overview) -> None:
+        """Fill the table, keeping its place and its selection."""
+        current, chosen = self.timeline.recording, self._chosen()
+        scrolled, column = (
+            self.table.verticalScrollBar().value(),
+            self.table.currentIndex().column(),
+        )
+        self.model.show(
+            overview, overview.matching(self.filters.search.text(), self.filters.chosen())
+        )
+        rows = {overview.recordings[i].id: row for row, i in enumerate(self.model.rows)}
+        at = rows.get(current.id, 0) if current else 0
+        with QSignalBlocker(self.table.selectionModel()):
+            self.table.setCurrentIndex(self.model.index(at, max(column, 0)))
+        self.select([rows[key] for key in chosen if key in rows] or [at] * bool(rows))
+        self.table.verticalScrollBar().setValue(scrolled)
+        self._show_current()
+        self._selection_changed()
+
+    def select(self, rows: list[int]) -> None:
+        selection, wanted = QItemSelection(), set(rows)
+        starts = sorted(row for row in wanted if row - 1 not in wanted)
+        ends = sorted(row for row in wanted if row + 1 not in wanted)
+        for first, last in zip(starts, ends, strict=True):
+            selection.select(self.model.index(first, 0), self.model.index(last, 0))
+        self.table.selectionModel().select(selection, _SELECT.ClearAndSelect | _SELECT.Rows)
+
+    def _chosen(self) -> list[int]:
+        ranges = self.table.selectionModel().selection().toList()
+        rows = {row for each in ranges for row in range(each.top(), each.bottom() + 1)}
+        return [self.model.recording(row).id for row in sorted(rows)]
+
+    def _selection_changed(self) -> None:
+        chosen, total = len(self._chosen()), len(self.session.corpus.recordings)
+        listed = (
+            f"{len(self.model.rows):,} of {total:,}"
+            if len(self.model.rows) < total
+            else f"{total:,}"
+        )
+        self.shown.setText(
+            f"{listed} recordings" + (f", {chosen:,} selected" if chosen > 1 else "")
+        )
+        why = None if chosen else "Select recordings first."
+        disable(self.set_value, why, "Give the selected recordings a label, a speaker or any value")
+        disable(self.remove, why, "Take them out of the project. The files stay, and Undo works")
+        disable(self.annotate, why)
+
+    def _show_current(self) -> None:
+        index, overview = self.table.currentIndex(), self.model.overview
+        recording = self.model.recording(index.row()) if index.isValid() else None
+        self.timeline.show_recording(recording)
+        marks = []
+        if recording and overview and overview.target:
+            colours = overview.colours[overview.target]
+            for each, *_ in verdicts(
+                overview.corpus.by_tier[overview.target].get(recording.id, ())
+            ):
+                if each.start is not None and each.end is not None:
+                    marks.append(
+                        Mark(each.start, each.end, each.text, colours.get(fold(each.text), ""))
+                    )
+        track = SpanTrack(overview.target if overview else "")
+        track.set_marks(marks)
+        self.timeline.set_tracks([track] if marks else [])
+        self.timeline.set_chunking([(mark.start, mark.end) for mark in marks], Preparation())
+
+    def _cell_edited(self, recording: Recording, tier: str, text: str) -> None:
+        self.session.edit(edits.set_values, [recording.id], tier, text, self.session.annotator)
+
+    def _ask_value(self) -> None:
+        chosen = self._chosen()
+        tier = Choice("Column", dict.fromkeys([*self.model.tiers, SPEAKER]).keys())
+        tier.setEditable(True)
+        tier.choose(self.model.tier(self.table.currentIndex().column()))
+        value = QLineEdit(placeholderText="Leave empty to clear")
+
+        def apply() -> None:
+            author = self.session.annotator
+            self.session.edit(edits.set_values, chosen, tier.currentText(), value.text(), author)
+
+        fields = dialogs.form({"Column": tier, "Value": value})
+        advice = label("Type a new name to add a column.", "muted")
+        title = f"Set a value for {len(chosen):,} recordings"
+        dialogs.Dialog(self, title, "Set", apply, fields, advice).open()
+        value.setFocus()
+
+    def _remove(self) -> None:
+        if chosen := self._chosen():
+            self.session.edit(edits.remove_recordings, chosen)
+            self.session.said.emit(f"Removed {len(chosen):,} from the project. Ctrl+Z undoes this.")
+
+    def _annotate(self) -> None:
+        self.session.reveal(self._chosen()[0])
+
+    def _run(self) -> None:
+        self.session.page_wanted.emit("Experiment")
+        self.session.run_wanted.emit(self.counts.target.value())
+
+    def _relink(self) -> None:
+        corpus = self.session.corpus
+
+        def found(places: dict[int, Path]) -> None:
+            self.session.edit(edits.relink, places)
+            self.session.said.emit(f"Found {len(places):,} of the moved files.")
+
+        if folder := dialogs.pick_folder(self, "Where are the recordings now?"):
+            self.session.jobs.start(
+                "Looking for the recordings",
+                lambda progress: find_moved(corpus, folder, progress),
+                done=found,
+                failed=self.banner.show_error,
+            )
