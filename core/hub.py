@@ -16,18 +16,27 @@ os.environ.setdefault("HF_HUB_VERBOSITY", "error")
 
 @dataclass(frozen=True)
 class HubFile:
-    """One file of a model, at a fixed revision so that its features never change."""
+    """One file of a model, at a fixed revision so that its features never change.
+
+    Attributes:
+        size: the bytes of the file and its companions.
+        companions: small files that are fetched with it, into the same folder.
+    """
 
     repo: str
     revision: str
     name: str
     size: int
+    companions: tuple[str, ...] = ()
 
     def on_disk(self) -> Path | None:
         from huggingface_hub import try_to_load_from_cache
 
-        found = try_to_load_from_cache(self.repo, self.name, revision=self.revision)
-        return Path(found) if isinstance(found, str) else None
+        for name in (*self.companions, self.name):
+            found = try_to_load_from_cache(self.repo, name, revision=self.revision)
+            if not isinstance(found, str):
+                return None
+        return Path(str(found))
 
     def fetch(self, progress: Progress) -> Path:
         """Return the file, downloading it if need be."""
@@ -50,7 +59,8 @@ class HubFile:
 
         progress(stage, 0, size)
         try:
-            found = hf_hub_download(self.repo, self.name, revision=self.revision, tqdm_class=Meter)
+            for name in (*self.companions, self.name):
+                found = hf_hub_download(self.repo, name, revision=self.revision, tqdm_class=Meter)
         except Cancelled:
             raise
         except Exception as error:  # The client's own errors, its HTTP library's, and the disk's.

@@ -17,7 +17,7 @@ from tenor.core.audio.media import RATE, clock
 from tenor.core.audio.sound import Sound
 from tenor.core.errors import FileError
 from tenor.core.features.cache import Cache, Chunks
-from tenor.core.features.spec import Extractor, SoundSet
+from tenor.core.features.spec import Extractor, FrameSource, SoundSet
 from tenor.core.work import Progress, blas_threads, cores, in_parallel, quiet
 
 _PIPELINE_VERSION = 1
@@ -57,6 +57,23 @@ class _Cut(NamedTuple):
 def _key(digest: str, span: Span, spec: SoundSet, how: Preparation) -> str:
     cut = f"{span.start} {span.end} {float(how.chunk)} {how.trim} {how.level}"
     return f"{digest} {cut} {spec.name} {spec.version} {_PIPELINE_VERSION}"
+
+
+def _width(spec: SoundSet) -> int:
+    return spec.size + 1 if isinstance(spec, FrameSource) else 0
+
+
+def _rows(spec: SoundSet, extractor: Extractor, samples: Floats) -> Floats:
+    """Return a chunk's vector or, from a `FrameSource`, its frames, each led by its number."""
+    if not isinstance(spec, FrameSource):
+        return extractor.vector(samples)
+    frames = extractor.frames(samples)
+    return np.column_stack([np.arange(len(frames), dtype=np.float32), frames])
+
+
+def frames_by_chunk(rows: Floats) -> list[Floats]:
+    """Split what a `FrameSource` gave into each chunk's frames."""
+    return np.split(rows[:, 1:], np.flatnonzero(rows[:, 0] == 0)[1:])
 
 
 def _cut(sound: Sound, span: Span, how: Preparation) -> _Cut:
@@ -117,7 +134,7 @@ class Extraction:
             return held
         for span in spans if digest else ():
             for spec in self._sets:
-                if chunks := cache.get(_key(str(digest), span, spec, self._how)):
+                if chunks := cache.get(_key(str(digest), span, spec, self._how), _width(spec)):
                     held[span][spec.name] = chunks
         return held
 
@@ -162,7 +179,9 @@ class Extraction:
             extractors = [self._extractor(spec) for spec in needed[span]]
             with self._free_cores, np.errstate(all="ignore"):
                 samples = sound.read(*borders) * np.float32(cuts[span].gain)
-                values = [extractor.vector(samples) for extractor in extractors]
+                values = [
+                    _rows(*each, samples) for each in zip(needed[span], extractors, strict=True)
+                ]
             self._advance(1 / len(tasks))
             return values
 
@@ -176,7 +195,7 @@ class Extraction:
             seconds = np.array(cut.borders, np.float64) / RATE
             found[span] = {
                 spec.name: Chunks(
-                    seconds, np.array([row[i] for row in own], np.float32), cut.digest
+                    seconds, np.vstack([row[i] for row in own], dtype=np.float32), cut.digest
                 )
                 for i, spec in enumerate(needed[span])
             }

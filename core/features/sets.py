@@ -2,15 +2,31 @@
 
 import re
 from collections.abc import Iterable
+from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 from typing import Any, NoReturn
 
 from tenor.core.errors import TenorError
-from tenor.core.features.spec import FeatureSet, FrameSet, SoundSet, TableSet, TableSource, TextSet
+from tenor.core.features.encoders import AsRead, Joined
+from tenor.core.features.spec import (
+    EncodedSet,
+    FeatureSet,
+    FrameSet,
+    FrameSource,
+    Reader,
+    SoundSet,
+    TableSet,
+    TableSource,
+    TextSet,
+)
 from tenor.core.features.words import Vocabulary
 from tenor.core.hub import HubFile
 from tenor.core.work import Progress
+
+_WEIGHTS = "model.safetensors"
+_TOKENIZER = ("config.json", "tokenizer.json")
+_SMILE_TERMS = "openSMILE is for research and private use only, as are models trained on it."
 
 
 def _family(name: str) -> Any:
@@ -19,7 +35,7 @@ def _family(name: str) -> Any:
 
 
 def _whisper(size: str, layers: int, width: int, revision: str, download: int) -> SoundSet:
-    weights = HubFile(f"openai/whisper-{size}", revision, "model.safetensors", download)
+    weights = HubFile(f"openai/whisper-{size}", revision, _WEIGHTS, download)
     return SoundSet(
         name=f"whisper-{size}",
         title=f"Whisper {size}",
@@ -39,9 +55,108 @@ def _smile(name: str, title: str, config: str, size: int) -> SoundSet:
         version=1,
         size=size,
         extra="opensmile",
-        terms="openSMILE is for research and private use only, as are models trained on it.",
+        terms=_SMILE_TERMS,
         load=lambda _: _family("smile").load(config),
     )
+
+
+_RESNET = HubFile(
+    "microsoft/resnet-50", "34c2154c194f829b11125337b98c8f5f9965ff19", _WEIGHTS, 102_482_854
+)
+_BERT = HubFile(
+    "google-bert/bert-base-multilingual-cased",
+    "3f076fdb1ab68d5b2880cb87a0886f315b8146f8",
+    _WEIGHTS,
+    716_253_135,
+    _TOKENIZER,
+)
+_MINILM = HubFile(
+    "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+    "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
+    _WEIGHTS,
+    479_723_763,
+    _TOKENIZER,
+)
+
+_COMPARE_FRAMES = FrameSource(
+    name="compare-frames",
+    title="ComParE frames",
+    summary="ComParE's 65 frame descriptors.",
+    version=1,
+    size=65,
+    extra="opensmile",
+    load=lambda _: _family("smile").load("ComParE_2016"),
+)
+_MEL_FRAMES = FrameSource(
+    name="mel-frames",
+    title="Mel frames",
+    summary="128 mel bands in 80 ms windows.",
+    version=1,
+    size=128,
+    load=lambda _: _family("mel").load(1280),
+)
+_BERT_STATES = Reader("bert", 1, 768, lambda p: _family("bert").load(_BERT, 512, p).states)
+
+
+def _boaw(words: int) -> FrameSet:
+    return FrameSet(
+        name=f"boaw-{words}",
+        title=f"BoAW-{words}",
+        summary=f"Counts of {words} audio words among ComParE's frames, and among their deltas.",
+        version=1,
+        size=2 * words,
+        extra="opensmile",
+        terms=_SMILE_TERMS,
+        source=_COMPARE_FRAMES,
+        fit=lambda chunks, job: _family("boaw").Codebooks.fit(words, chunks, job),
+        restore=lambda state: _family("boaw").Codebooks(**state),
+    )
+
+
+def _audeep(floor: int) -> FrameSet:
+    return FrameSet(
+        name=f"audeep-{floor}",
+        title=f"auDeep-{floor}",
+        summary=f"What a recurrent autoencoder keeps of the top {floor} dB of a mel spectrogram.",
+        version=1,
+        size=1024,
+        extra="deep",
+        source=_MEL_FRAMES,
+        fit=lambda chunks, job: _family("audeep").AuDeep.fit(floor, chunks, job),
+        restore=lambda state: _family("audeep").AuDeep.restore(floor, state),
+    )
+
+
+def _life(name: str, title: str, pooling: str) -> TextSet:
+    return TextSet(
+        name=name,
+        title=title,
+        summary=f"A network trained on the labels, over {pooling}.",
+        version=1,
+        size=512,
+        extra="deep",
+        weights=_BERT,
+        supervised=True,
+        reader=_BERT_STATES,
+        fit=lambda readings, job: _family("life").Life.fit(_BERT, name, readings, job),
+        restore=lambda state: _family("life").Life.restore(_BERT, name, state),
+    )
+
+
+def _with_fusion(name: str, title: str, *parts: EncodedSet) -> tuple[EncodedSet, ...]:
+    """Return the sets, and then one that joins them."""
+    fused = replace(
+        parts[0],
+        name=name,
+        title=title,
+        summary=f"{', '.join(part.title for part in parts)}, side by side.",
+        version=sum(part.version for part in parts),
+        size=sum(part.size for part in parts),
+        parts=parts,
+        fit=lambda inputs, job: Joined({part.name: part.fit(inputs, job) for part in parts}),
+        restore=lambda state: Joined.restore(parts, state),
+    )
+    return (*parts, fused)
 
 
 _ALL = (
@@ -64,9 +179,28 @@ _ALL = (
         size=546,
         load=lambda _: _family("spectral").load(),
     ),
+    SoundSet(
+        name="prosody",
+        title="Prosody",
+        summary="Pitch, loudness, pace, pauses and voice quality, in units that people can read.",
+        version=1,
+        size=22,
+        load=lambda _: _family("prosody").Prosody(),
+    ),
     _smile("emobase", "emobase", "emobase", 988),
     _smile("egemaps", "eGeMAPS", "eGeMAPSv02", 88),
     _smile("compare", "ComParE", "ComParE_2016", 6373),
+    *map(_boaw, (125, 250, 500, 1000, 2000)),
+    SoundSet(
+        name="resnet50",
+        title="ResNet50",
+        summary="DeepSpectrum: a picture of the mel spectrogram, through an ImageNet network.",
+        version=1,
+        size=2048,
+        weights=_RESNET,
+        load=lambda progress: _family("resnet").load(_RESNET, progress),
+    ),
+    *_with_fusion("audeep-fused", "auDeep-fused", *map(_audeep, (30, 45, 60, 75))),
     TextSet(
         name="words",
         title="Words",
@@ -74,6 +208,25 @@ _ALL = (
         version=1,
         fit=Vocabulary.fit,
         restore=lambda state: Vocabulary(**state),
+    ),
+    TextSet(
+        name="sentence",
+        title="Sentence",
+        summary="The transcript's meaning, as a multilingual MiniLM embeds it.",
+        version=1,
+        size=384,
+        weights=_MINILM,
+        fitted=False,
+        reader=Reader("minilm", 1, 384, lambda p: _family("bert").load(_MINILM, 128, p).sentence),
+        fit=lambda *_: AsRead(384),
+        restore=lambda state: AsRead(**state),
+    ),
+    *_with_fusion(
+        "life-fused",
+        "LiFE-fused",
+        _life("gmax", "GMax", "the maximum of BERT's states"),
+        _life("blatt", "BLAtt", "BERT's states, by a BiLSTM with attention"),
+        _life("blatt-pos", "BLAtt-POS", "BERT's states and parts of speech, by a BiLSTM"),
     ),
 )
 

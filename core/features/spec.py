@@ -1,5 +1,7 @@
 """What a feature set must provide."""
 
+import glob
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from importlib.util import find_spec
@@ -125,6 +127,13 @@ class TableSource(SoundSet):
 
     path: Path
 
+    def files(self) -> list[Path]:
+        """Return the table or, for a name such as `ComParE.*.csv`, its parts."""
+        if "*" in self.path.name and not self.path.is_file():
+            pattern = "*".join(map(glob.escape, re.split(r"\*+", self.path.name)))
+            return sorted(self.path.parent.glob(pattern))
+        return [self.path] * self.path.is_file()
+
 
 @dataclass(frozen=True, kw_only=True)
 class TableSet(FeatureSet):
@@ -134,8 +143,8 @@ class TableSet(FeatureSet):
     source: TableSource
 
     def missing(self) -> str | None:
-        path = self.source.path
-        return None if path.is_file() else f"{path}: the feature table was not found"
+        source = self.source
+        return None if source.files() else f"{source.path}: the feature table was not found"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -166,6 +175,7 @@ class Reader:
 
     name: str
     version: int
+    width: int
     load: Callable[[Progress], Callable[[str], Floats]]
 
 

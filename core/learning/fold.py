@@ -1,15 +1,17 @@
 """One training fold: all that is fitted on its items, and shared by the cells that run on it."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from tenor.core.arrays import Floats, Ints, runs
-from tenor.core.features.sets import FEATURE_SETS
-from tenor.core.features.spec import Encoder, Job, TextSet
+from tenor.core.errors import TenorError
+from tenor.core.features.fits import Fit, steadied
+from tenor.core.features.sets import set_named, sets_in
+from tenor.core.features.spec import EncodedSet, Encoder, FrameSet, Job
 from tenor.core.learning.balancing import balanced
 from tenor.core.learning.choices import BY_CHUNK
 from tenor.core.learning.classifiers.machines import Machine
@@ -18,6 +20,8 @@ from tenor.core.learning.recipe import Recipe
 from tenor.core.learning.reduction import Reduction
 from tenor.core.learning.space import Block, Sample, Scaler, Space
 from tenor.core.learning.splits import Fold, Plan
+from tenor.core.project.records import fold as folded
+from tenor.core.work import blas_threads, in_parallel, quiet
 
 _BATCH = 256
 
@@ -43,7 +47,11 @@ class Inputs(NamedTuple):
 class Encoded(NamedTuple):
     block: Block
     scaler: Scaler
-    encoder: Encoder | None
+    fit: Fit | None
+
+    @property
+    def encoder(self) -> Encoder | None:
+        return self.fit.encoder if self.fit else None
 
 
 @dataclass(frozen=True)
@@ -69,8 +77,8 @@ class Training:
         self._order = np.concatenate([fold.train, fold.test])
         self._place = np.full(len(study.y), -1)
         self._place[self._order] = np.arange(len(self._order))
-        self._encoded: dict[tuple[str, str], Encoded] = {}
-        self._space: tuple[Inputs, Space] | None = None
+        self._encoded: dict[tuple[str, str, bytes], Encoded] = {}
+        self._space: tuple[Inputs, list[Block], Space] | None = None
 
     @cached_property
     def inner(self) -> Sequence[Fold]:
@@ -85,34 +93,62 @@ class Training:
         at = self._place[items]
         return runs((np.cumsum(counts) - counts)[at], counts[at])
 
-    def encoded(self, name: str, aggregate: str) -> Encoded:
-        """Fit a set and its scaler on the training items, and apply them to the fold's."""
-        spec, data = FEATURE_SETS[name], self.study.dataset
-        if aggregate in BY_CHUNK or isinstance(spec, TextSet):
+    def _fit(self, spec: EncodedSet, items: Ints) -> Fit:
+        study, fits = self.study, self.study.dataset.fits
+
+        progress = study.dataset.resources.progress
+        # Where there are many folds, their count says more than the steps of each fit.
+        alone = progress is not quiet and (len(study.plan.folds) == 1 or not len(self.fold.test))
+        report = steadied(progress) if alone else lambda *_: self.check()
+        job = Job(study.y[items], study.recipe.seed, report)
+        if isinstance(spec, FrameSet) and not spec.parts and self.cores > 1:
+            # A fit takes one core, so the others fit the next sets that read the same frames.
+            asked = (s for s in sets_in(*study.recipe.features) if isinstance(s, FrameSet))
+            kin = [s for s in asked if s.source == spec.source and not s.parts]
+            at = kin.index(spec) // self.cores * self.cores if spec in kin else len(kin)
+            with blas_threads(1):
+                together = kin[at : at + self.cores]
+                list(in_parallel(lambda each: fits.get(each, items, job), together, self.cores))
+        return fits.get(spec, items, job, self.cores)
+
+    def encoded(self, name: str, aggregate: str, items: Ints | None = None) -> Encoded:
+        """Fit a set and its scaler on the training items, and apply them to the fold's.
+
+        A supervised set is fitted on `items` alone, if they are given.
+        """
+        spec, data = set_named(name), self.study.dataset
+        if aggregate in BY_CHUNK or spec.reads == "text":
             aggregate = BY_CHUNK[0] if aggregate in BY_CHUNK else "mean"
-        if (name, aggregate) not in self._encoded:
+        if items is None or not spec.supervised:
+            items = self.fold.train
+        if (key := (name, aggregate, items.tobytes())) not in self._encoded:
             self.check()
-            counts, encoder = data.counts(aggregate), None
-            if isinstance(spec, TextSet):
-                encoder = spec.fit([data.texts[i] for i in self.fold.train], Job())
-                values = encoder.encode([data.texts[i] for i in self._order])
-                values = np.repeat(values, counts[self._order], axis=0)
-            else:
-                rows = runs((np.cumsum(counts) - counts)[self._order], counts[self._order])
-                values = data.rows(name, aggregate)[rows]
+            self._refuse_target_in(name)
+            fit = self._fit(spec, items) if isinstance(spec, EncodedSet) else None
+            rows = data.fitted_rows(fit, aggregate) if fit else data.rows(name, aggregate)
+            counts = data.counts(aggregate)
+            values = rows[runs((np.cumsum(counts) - counts)[self._order], counts[self._order])]
             train = int(counts[self.fold.train].sum())
             scaler = Scaler.standardise(values, train)
-            self._encoded[name, aggregate] = Encoded(Block(values, train), scaler, encoder)
-        return self._encoded[name, aggregate]
+            # Only the state is needed from here on, and the rows of `words` are large.
+            fit = fit and replace(fit, values=values[:0])
+            self._encoded[key] = Encoded(Block(values, train), scaler, fit)
+        return self._encoded[key]
+
+    def _refuse_target_in(self, name: str) -> None:
+        target = self.study.recipe.target
+        if folded(target) in map(folded, self.study.dataset.table_columns.get(name, ())):
+            raise TenorError(f"{name} has the target, {target}, among its columns. Remove it.")
 
     def prepare(self, inputs: Inputs, items: Ints) -> Prepared:
-        """Reduce and balance on `items`: the fold's training items, or an inner fold's."""
+        """Fit all that reads labels on `items`: the fold's training items, or an inner fold's."""
         self.check()
         recipe = self.study.recipe
-        encoded = [self.encoded(name, inputs.aggregate) for name, _ in inputs.sets]
-        if not self._space or self._space[0] != inputs:
-            self._space = inputs, Space([e.block for e in encoded], [w for _, w in inputs.sets])
-        space = self._space[1]
+        encoded = [self.encoded(name, inputs.aggregate, items) for name, _ in inputs.sets]
+        blocks = [each.block for each in encoded]
+        if not self._space or self._space[:2] != (inputs, blocks):
+            self._space = inputs, blocks, Space(blocks, [weight for _, weight in inputs.sets])
+        space = self._space[2]
         labels, y = np.unique(self.study.y[items], return_inverse=True)
         y = np.repeat(y, self.study.dataset.counts(inputs.aggregate)[items])
         sample = Sample(space, self._rows(items, inputs.aggregate), y, self.check)

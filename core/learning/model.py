@@ -7,12 +7,13 @@ from typing import Any, Literal
 import numpy as np
 
 from tenor.core.arrays import Floats
-from tenor.core.features.sets import sets_in
-from tenor.core.features.spec import Encoder, FeatureSet
+from tenor.core.features.fits import states_of
+from tenor.core.features.sets import set_named, sets_in
+from tenor.core.features.spec import Encoder, FeatureSet, Reading, TextSet
 from tenor.core.learning.calibration import fit_threshold, softmax
 from tenor.core.learning.choices import BY_CHUNK, LATE
 from tenor.core.learning.classifiers.machines import Machine
-from tenor.core.learning.dataset import aggregated, pooled
+from tenor.core.learning.dataset import aggregated, pooled, stretched
 from tenor.core.learning.experiment import Experiment
 from tenor.core.learning.fusion import joined
 from tenor.core.learning.recipe import Cell, Recipe
@@ -43,12 +44,22 @@ NO_SPEECH = Prediction("no speech", None, {})
 
 @dataclass(frozen=True)
 class Input:
-    """One feature set on its way into a classifier."""
+    """One feature set on its way into a classifier. `columns` are those of a user's table."""
 
     name: str
     weight: float
     scaler: Scaler
     encoder: Encoder | None = None
+    columns: list[str] | None = None
+
+    def rows(self, chunks: Mapping[str, Floats], text: str, aggregate: str, count: int) -> Floats:
+        """Return an item's `count` rows, scaled and weighted."""
+        if self.encoder and isinstance(spec := set_named(self.name), TextSet):
+            given = Reading(text, states_of(spec.reader, text)) if spec.reader else text
+            values = self.encoder.encode([given])
+        else:
+            values = aggregated(chunks[self.name], aggregate)
+        return self.scaler.apply(stretched(values, count)) * np.float32(np.sqrt(self.weight))
 
 
 @dataclass(frozen=True)
@@ -64,13 +75,7 @@ class Part:
     def scores(self, chunks: Mapping[str, Floats], text: str, aggregate: str) -> Floats:
         """Return one item's scores, shape (1, classes)."""
         count = len(next(iter(chunks.values()))) if aggregate in BY_CHUNK and chunks else 1
-        blocks = []
-        for each in self.inputs:
-            if each.encoder:
-                values = np.repeat(each.encoder.encode([text]), count, axis=0)
-            else:
-                values = aggregated(chunks[each.name], aggregate)
-            blocks.append(each.scaler.apply(values) * np.float32(np.sqrt(each.weight)))
+        blocks = [each.rows(chunks, text, aggregate, count) for each in self.inputs]
         rows = self.reduction.apply(np.hstack(blocks)) if self.reduction else np.hstack(blocks)
         if self.basis is not None:
             norms = (np.einsum("ij,ij->i", each, each) for each in (rows, self.basis))
@@ -98,8 +103,12 @@ class Model:
     versions: dict[str, str]
 
     @property
+    def inputs(self) -> list[Input]:
+        return [each for part in self.parts for each in part.inputs]
+
+    @property
     def sets(self) -> list[FeatureSet]:
-        return sets_in(*(each.name for part in self.parts for each in part.inputs))
+        return sets_in(*(each.name for each in self.inputs))
 
     def scores(self, chunks: Mapping[str, Floats], text: str = "") -> Floats:
         """Score one item from its chunk vectors in each set, and its transcript."""
@@ -127,10 +136,10 @@ def model_from(experiment: Experiment, cell: Cell) -> Model:
         experiment.evaluate()
     result = experiment.results[cell]
     fitted = experiment.fit_all(cell)
-    parts = []
+    parts, columns = [], experiment.study.dataset.table_columns
     for prepared, machine, _, temperature in fitted.members:
         inputs = [
-            Input(name, weight, each.scaler, each.encoder)
+            Input(name, weight, each.scaler, each.encoder, columns.get(name))
             for (name, weight), each in zip(prepared.inputs.sets, prepared.encoded, strict=True)
         ]
         basis = prepared.sample.values if machine.reads == "distances" else None

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from tenor.core.errors import FileError, TenorError
-from tenor.core.features.sets import FEATURE_SETS
-from tenor.core.features.spec import TextSet
+from tenor.core.features.sets import FEATURE_SETS, TABLE_PREFIX, set_named
+from tenor.core.features.spec import EncodedSet
 from tenor.core.learning.classifiers.machines import MACHINES
 from tenor.core.learning.model import Input, Model, Part
 from tenor.core.learning.recipe import Cell, Recipe
@@ -36,7 +36,7 @@ def save_model(model: Model, path: str | os.PathLike[str]) -> None:
 
 def _stored(each: Input) -> dict[str, Any]:
     return vars(each) | {
-        "version": FEATURE_SETS[each.name].version,
+        "version": set_named(each.name).version,
         "scaler": vars(each.scaler),
         "encoder": each.encoder and each.encoder.state(),
     }
@@ -71,9 +71,14 @@ def _part(part: dict[str, Any]) -> Part:
     return Part(**part)
 
 
-def _input(name: str, version: int, weight: float, scaler: Any, encoder: Any) -> Input:
-    spec = FEATURE_SETS.get(name)
+def _input(
+    name: str, version: int, weight: float, scaler: Any, encoder: Any, columns: Any = None
+) -> Input:
+    spec = set_named(name) if name.startswith(TABLE_PREFIX) else FEATURE_SETS.get(name)
     if spec is None or spec.version != version:
         raise TenorError(f"It needs version {version} of the {name} features; update Tenor.")
-    restored = spec.restore(encoder) if isinstance(spec, TextSet) else None
-    return Input(name, weight, Scaler(**scaler), restored)
+    restored = None
+    if isinstance(spec, EncodedSet):
+        spec.require()
+        restored = spec.restore(encoder)
+    return Input(name, weight, Scaler(**scaler), restored, columns)

@@ -11,12 +11,13 @@ from tenor.core.audio.recognition import Recogniser
 from tenor.core.audio.sound import Sound
 from tenor.core.audio.speech import Detector
 from tenor.core.errors import FileError, TenorError
-from tenor.core.features.extraction import Extraction, Resources, Span
+from tenor.core.features.extraction import Extraction, Resources, Span, frames_by_chunk
 from tenor.core.features.sets import sound_sets
-from tenor.core.features.spec import TextSet
+from tenor.core.features.spec import FrameSet, TableSource, TextSet
 from tenor.core.formats.text import read_text
 from tenor.core.learning.dataset import voice_normalised
 from tenor.core.learning.model import NO_SPEECH, Model, Prediction
+from tenor.core.learning.own_features import OwnTable
 from tenor.core.work import blas_threads, cores, in_parallel
 
 VOICE_SAMPLE = 10
@@ -41,20 +42,50 @@ class Listener:
                 progress(stage, done, total)
 
         self._recogniser = Recogniser(jobs=resources.jobs, progress=downloads)
+        self._downloads = downloads
+        sources = sound_sets(model.sets)
+        self._tables = {
+            s.name: OwnTable(s, progress) for s in sources if isinstance(s, TableSource)
+        }
+        for each in model.inputs:
+            if (table := self._tables.get(each.name)) and table.columns != each.columns:
+                raise FileError(table.title, "its columns are not those that the model learnt from")
         self._extraction = Extraction(
-            sound_sets(model.sets), model.recipe.preparation, replace(resources, progress=downloads)
+            [spec for spec in sources if spec.name not in self._tables],
+            model.recipe.preparation,
+            replace(resources, progress=downloads),
         )
+
+    def _load_readers(self) -> None:
+        """Fetch the networks that read transcripts, with progress, if they are not yet here."""
+        for spec in self.model.sets:
+            if isinstance(spec, TextSet) and spec.reader:
+                spec.reader.load(self._downloads)
 
     def hear(self, sound: Sound, span: Span, text: str | None = None) -> Heard:
         """Without `text`, a model that reads words gets them from the recogniser."""
         if self.reads_words and text is None:
             (phrases,) = self._recogniser.transcribe(sound, [(span.start or 0, span.end)])
             text = " ".join(phrase.text for phrase in phrases)
-        features = self._extraction.of_sound(sound, span)
-        return {name: chunks.vectors for name, chunks in features.items()}, text or ""
+        features, chunks = self._extraction.of_sound(sound, span), {}
+        for each, spec in zip(self.model.inputs, self.model.sets, strict=True):
+            if isinstance(spec, FrameSet) and each.encoder:
+                frames = frames_by_chunk(features[spec.source.name].vectors)
+                chunks[spec.name] = each.encoder.encode(frames)
+            elif spec.name in features:
+                chunks[spec.name] = features[spec.name].vectors
+        for name, table in self._tables.items():
+            if span.start is not None:
+                raise TenorError(f"This model reads {table.title}, so it takes only whole files.")
+            file = str(span.path.absolute())
+            if isinstance(rows := table.joined([file]).get(file, table.absent), str):
+                raise FileError(span.path, rows)
+            chunks[name] = rows
+        return chunks, text or ""
 
     def decide(self, heard: Sequence[Heard]) -> list[Prediction]:
         """With speaker normalisation, all that was heard is taken to be one voice."""
+        self._load_readers()
         if self.model.recipe.speaker_norm and heard and (names := list(heard[0][0])):
             if sum(len(chunks[names[0]]) for chunks, _ in heard) < VOICE_SAMPLE:
                 raise TenorError(

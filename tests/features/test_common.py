@@ -1,14 +1,20 @@
 """What every feature set must do. A new entry in the table is tested at once."""
 
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 
+from tenor.core.errors import Cancelled
 from tenor.core.features.sets import FEATURE_SETS, sound_sets
-from tenor.core.features.spec import TextSet
+from tenor.core.features.spec import EncodedSet, FrameSet, Job, Reading, SoundSet
+from tenor.core.features.timing import expected_seconds
+from tenor.core.packing import pack, unpack
 from tenor.core.work import in_parallel, quiet
 
-SOUND_SETS = sound_sets(FEATURE_SETS.values())
-TEXT_SETS = [spec for spec in FEATURE_SETS.values() if isinstance(spec, TextSet)]
+SOUND_SETS = [spec for spec in FEATURE_SETS.values() if isinstance(spec, SoundSet)]
+ENCODED_SETS = [s for s in FEATURE_SETS.values() if isinstance(s, EncodedSet) and not s.parts]
 
 
 @pytest.fixture(params=SOUND_SETS, ids=lambda spec: spec.name)
@@ -53,11 +59,65 @@ def test_loud_float_audio_does_not_wrap_round(spec, speech, peak):
     assert np.mean(expected < np.abs(loud - wrapped)) > np.mean(expected > np.abs(loud - wrapped))
 
 
-@pytest.mark.parametrize("text_set", TEXT_SETS, ids=lambda spec: spec.name)
-def test_a_text_set_is_finite_on_any_text_and_survives_saving(text_set):
-    encoder = text_set.fit(["a good day", "a bad day", "good, good!"])
-    texts = ["", "unseen", "A good day", "<b>=1+1 音声"]
-    values = encoder.encode(texts)
-    assert values.shape == (4, len(encoder.columns()))
-    assert np.isfinite(values).all() and values[2].any()
-    np.testing.assert_array_equal(text_set.restore(encoder.state()).encode(texts), values)
+def inputs_of(spec, speech):
+    """Return a few inputs to train on, and awkward ones."""
+    if isinstance(spec, FrameSet):
+        clips = [speech[8000:12_000], speech[20_000:23_000], speech[30_000:32_000]]
+        clips += [np.zeros(1600, np.float32), 1.5 * speech[8000:9600], np.tile(speech, 3)]
+        inputs = list(map(spec.source.load(quiet).frames, clips))
+    else:
+        inputs = ["a good day", "a bad day", "good, good!", "", "<b>=1+1 音声", "A good day " * 200]
+        if spec.reader:
+            inputs = [Reading(text, spec.reader.load(quiet)(text)) for text in inputs]
+    return inputs[:3], inputs[3:]
+
+
+@pytest.mark.parametrize("spec", ENCODED_SETS, ids=lambda spec: spec.name)
+def test_an_encoder_is_finite_on_any_input_and_survives_saving(spec, speech, tmp_path):
+    known, awkward = inputs_of(spec, speech)
+    encoder = spec.fit(known, Job(np.array([0, 1, 0])))
+    values = encoder.encode(known + awkward)
+    assert values.shape == (6, len(set(encoder.columns()))) and values.dtype == np.float32
+    assert spec.size in (0, values.shape[1])
+    assert np.isfinite(values).all() and values[-1].any()
+    pack(tmp_path / "state", "fit", 1, encoder.state())
+    restored = spec.restore(unpack(tmp_path / "state", "fit", 1))
+    alone = [restored.encode([each])[0] for each in known + awkward]
+    np.testing.assert_allclose(alone, values, atol=1e-5)
+
+
+@pytest.mark.parametrize("name", ["boaw-125", "audeep-45", "gmax", "blatt"])
+def test_a_fit_depends_on_its_seed_and_not_on_other_threads_and_can_be_cancelled(name, speech):
+    spec = FEATURE_SETS[name]
+    known, labels = inputs_of(spec, speech)[0], np.array([0, 1, 0])
+
+    def values(seed):
+        return spec.fit(known, Job(labels, seed)).encode(known)
+
+    first, other = in_parallel(values, [0, 1], 2)
+    np.testing.assert_array_equal(first, values(0))
+    assert not np.allclose(first, other)
+
+    def cancel(stage, done, total):
+        if done:
+            raise Cancelled
+
+    with pytest.raises(Cancelled):
+        spec.fit(known, Job(labels, 0, cancel))
+
+
+def test_every_set_has_an_expected_time_and_shared_work_counts_once():
+    def seconds(*names, cached=0):
+        return expected_seconds([FEATURE_SETS[name] for name in names], 600, 50, 10, cached)
+
+    assert all(seconds(name) > 0 for name in FEATURE_SETS)
+    assert seconds("audeep-fused", "audeep-30") == seconds("audeep-fused")
+    assert seconds("boaw-125", "boaw-250") < seconds("boaw-125") + seconds("boaw-250")
+    assert seconds("mrcg", cached=1) == 0 < seconds("boaw-125", cached=1)
+    assert len(sound_sets(s for name, s in FEATURE_SETS.items() if "boaw" in name)) == 1
+
+
+def test_listing_the_sets_imports_nothing_heavy():
+    heavy = "{'torch', 'sklearn', 'numba', 'onnxruntime', 'tokenizers', 'scipy'}"
+    code = f"import sys, tenor.core.features.timing; assert not {heavy} & set(sys.modules)"
+    subprocess.run([sys.executable, "-c", code], check=True)

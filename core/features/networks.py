@@ -1,0 +1,132 @@
+"""What the networks that Tenor trains have in common.
+
+A fit uses one core and its own random numbers, so its result does not depend on what else runs.
+"""
+
+from collections.abc import Callable, Sequence
+from typing import Self
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from tenor.core.arrays import Floats, Ints
+from tenor.core.features.spec import Job, State
+
+
+def device() -> torch.device:
+    """Return the GPU if there is one. Also keep this thread's arithmetic on one core."""
+    torch.set_num_threads(1)
+    if torch.cuda.is_available():
+        return torch.device("cuda")
+    return torch.device("mps" if torch.backends.mps.is_available() else "cpu")
+
+
+def tensor(values: Floats | Ints) -> Tensor:
+    return torch.tensor(values, device=device())
+
+
+def padded(sequences: Sequence[Floats]) -> tuple[Tensor, Tensor]:
+    """Return shape (sequences, longest, values), filled out with zeros, and the lengths."""
+    lengths = np.array([len(each) for each in sequences])
+    batch = np.zeros((len(sequences), lengths.max(), sequences[0].shape[1]), np.float32)
+    for row, each in zip(batch, sequences, strict=True):
+        row[: len(each)] = each
+    return torch.from_numpy(batch).to(device()), tensor(lengths)
+
+
+def real_steps(lengths: Tensor) -> Tensor:
+    """Mark the steps of a padded batch that are not padding."""
+    return torch.arange(int(lengths.max()), device=lengths.device) < lengths[:, None]
+
+
+def reversed_in_time(x: Tensor, lengths: Tensor) -> Tensor:
+    """Reverse each sequence of a padded batch. The padding stays at the end."""
+    steps = (lengths[:, None] - 1 - torch.arange(x.shape[1], device=x.device)) % x.shape[1]
+    rows = steps + x.shape[1] * torch.arange(len(x), device=x.device)[:, None]
+    return x.flatten(0, 1).index_select(0, rows.ravel()).view(x.shape)
+
+
+def batches(
+    lengths: Ints, size: int, steps: int, rng: np.random.Generator | None = None
+) -> list[Ints]:
+    """Group sequences of like length: at most `size`, with at most `steps` in all once padded.
+
+    With `rng`, both the groups and their order vary.
+    """
+    jitter = rng.uniform(0.8, 1.25, len(lengths)) if rng else 1
+    groups: list[list[int]] = [[]]
+    longest = 0
+    for i in np.argsort(lengths * jitter, kind="stable"):
+        longest = max(longest, lengths[i])
+        if groups[-1] and (len(groups[-1]) == size or longest * (len(groups[-1]) + 1) > steps):
+            groups.append([])
+            longest = lengths[i]
+        groups[-1].append(i)
+    order = rng.permutation(len(groups)) if rng else range(len(groups))
+    return [np.array(groups[i]) for i in order]
+
+
+class Network(nn.Module):
+    def __init__(self) -> None:
+        super().__init__()
+        self._rng: np.random.Generator | None = None
+
+    def dropped(self, x: Tensor, share: float) -> Tensor:
+        """Drop values while training; a sequence loses the same ones at every step."""
+        if self._rng is None:
+            return x
+        shape = (len(x), *[1] * (x.ndim - 2), x.shape[-1])
+        return x * tensor((self._rng.random(shape) >= share) / np.float32(1 - share))
+
+    def learn(
+        self,
+        name: str,
+        job: Job,
+        plan: Callable[[np.random.Generator], Sequence[Ints]],
+        loss: Callable[[Ints], Tensor],
+    ) -> None:
+        """Train from random weights, by Adam, with a step for each batch that `plan` lists."""
+        self._rng = rng = np.random.default_rng(job.seed)
+        with torch.no_grad():
+            for each in self.parameters():
+                limit = np.sqrt(3 / each.shape[1]) if each.ndim > 1 else 0
+                each.copy_(torch.from_numpy(rng.uniform(-limit, limit, each.shape)))
+        self.to(device())
+        optimiser = _Adam(list(self.parameters()))
+        for step, batch in enumerate(steps := plan(rng)):
+            job.progress(f"Training {name}", step, len(steps))
+            optimiser.step(loss(batch), 1e-3 * min(2 * (1 - step / len(steps)), 1))
+        self._rng = None
+
+    def arrays(self) -> State:
+        return {key: value.cpu().numpy() for key, value in self.state_dict().items()}
+
+    def restored(self, arrays: State) -> Self:
+        try:
+            self.load_state_dict({key: torch.tensor(value) for key, value in arrays.items()})
+        except RuntimeError as error:
+            raise ValueError("the weights do not fit the network") from error
+        return self.to(device())
+
+
+class _Adam:
+    """Adam, with gradients clipped to length 2. torch's own spends seconds importing a compiler."""
+
+    def __init__(self, weights: Sequence[Tensor]) -> None:
+        self._weights, self._steps = weights, 0
+        self._moments = [(torch.zeros_like(each), torch.zeros_like(each)) for each in weights]
+
+    def step(self, loss: Tensor, rate: float) -> None:
+        slopes = torch.autograd.grad(loss, self._weights)
+        self._steps += 1
+        with torch.no_grad():
+            length = sum(float(each.ravel() @ each.ravel()) for each in slopes) ** 0.5
+            clip = 2 / max(length, 2)
+            rate *= (1 - 0.999**self._steps) ** 0.5 / (1 - 0.9**self._steps)
+            for weight, slope, (mean, square) in zip(
+                self._weights, slopes, self._moments, strict=True
+            ):
+                mean.mul_(0.9).add_(slope, alpha=0.1 * clip)
+                square.mul_(0.999).addcmul_(slope, slope, value=0.001 * clip**2)
+                weight.addcdiv_(mean, square.sqrt().add_(1e-8), value=-rate)
