@@ -267,7 +267,7 @@ class Capture:
         self,
         source: Source,
         heard: Callable[[Floats], None] = lambda samples: None,
-        ended: Callable[[], None] = lambda: None,
+        ended: Callable[[], object] = lambda: None,
     ) -> None:
         self.source, self._heard, self._ended = source, heard, ended
         self.meter = Meter()
