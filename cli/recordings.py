@@ -3,10 +3,12 @@
 from argparse import SUPPRESS, ArgumentParser, Namespace
 from collections.abc import Callable
 from dataclasses import asdict
+from pathlib import Path
 
 from tenor.cli import output
 from tenor.cli.progress import progress_bar
 from tenor.core import api
+from tenor.core.audio.media import clock
 from tenor.core.errors import FileError, TenorError
 
 
@@ -28,8 +30,45 @@ def predict(options: Namespace) -> None:
         output.predictions(found)
 
 
+def transcribe(options: Namespace) -> None:
+    """Turn a recording's speech into timed text, on this machine."""
+    from tenor.core.audio.recognition import transcribe_file
+
+    with progress_bar() as progress:
+        phrases = transcribe_file(
+            options.file, options.model, options.language, jobs=options.jobs, progress=progress
+        )
+    if options.json:
+        output.as_json([each._asdict() for each in phrases])
+    elif not phrases:
+        output.aside("No speech was found.")
+    else:
+        output.table([[clock(a, 2), clock(b, 2), text] for a, b, text in phrases], left=3)
+
+
+def convert(options: Namespace) -> None:
+    """Write an annotation file in another format, which its extension names."""
+    from tenor.core.formats.annotations.files import convert as convert_file
+
+    notes = convert_file(options.source, options.target)
+    for note in notes:
+        output.aside(note)
+    if options.json:
+        output.as_json({"out": str(options.target), "notes": notes})
+
+
 def declare(command: Callable[..., ArgumentParser]) -> None:
     add = command(predict).add_argument
     add("files", nargs="+", metavar="FILE", help="recordings, or folders of them")
     add("--model", required=True, metavar="MODEL_OR_NAME", help="a saved or a starter model")
     add("--no-cache", action="store_true", help=SUPPRESS)
+
+    add = command(transcribe).add_argument
+    add("file", metavar="FILE")
+    add("--model", default="whisper-base", help="whisper-base, whisper-small, or a folder")
+    add("--language", default="", help="a code such as de; detected if not given")
+    add("--no-cache", action="store_true", help=SUPPRESS)
+
+    add = command(convert).add_argument
+    add("source", metavar="IN", type=Path, help=".TextGrid, .eaf, .txt, .srt, .vtt, .rttm or .csv")
+    add("target", metavar="OUT", type=Path)

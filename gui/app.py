@@ -28,7 +28,7 @@ def application() -> QApplication:
     return app
 
 
-def _warm_up(_: object) -> None:
+def warm_up(_: object) -> None:
     """Load, while the user is still choosing, what the first recording and the first run need."""
     import numpy as np
 
@@ -52,12 +52,19 @@ def run(path: str | None) -> int:
             window.opener.open_demo()
         elif path:
             window.opener.open(Path(path))
-        window.session.jobs.start("", _warm_up, failed=window.session.failed.emit)
+        window.session.jobs.start("", warm_up, failed=window.session.failed.emit)
+
+    def check_sound() -> None:
+        from tenor.core.audio.playback import output_problem
+
+        if problem := output_problem():
+            window.session.said.emit(f"{problem} Everything else works.")
 
     sys.excepthook = report
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     window.show()
     QTimer.singleShot(50, begin)
+    QTimer.singleShot(400, check_sound)
     status = app.exec()
     if not window.session.jobs.wait(2):
         os._exit(status)  # Every edit is already stored, so a worker deep in a library can be left.

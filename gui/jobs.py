@@ -97,6 +97,7 @@ class Jobs(QObject):
     def __init__(self) -> None:
         super().__init__()
         self._jobs: list[Job] = []
+        self._closed = False
 
     def start(
         self,
@@ -116,6 +117,8 @@ class Jobs(QObject):
             if slot:
                 signal.connect(slot)
         self._jobs = [*(each for each in self._jobs if each.running or each.worker.is_alive()), job]
+        if self._closed:
+            job.cancel()
         job.worker.start()
         self.started.emit()
         return job
@@ -126,6 +129,11 @@ class Jobs(QObject):
     def cancel_all(self) -> None:
         for job in self.running():
             job.cancel()
+
+    def close(self) -> None:
+        """Cancel every job, and any that a late timer might still start."""
+        self._closed = True
+        self.cancel_all()
 
     def wait(self, seconds: float) -> bool:
         """Wait for the workers to stop, and say whether they all did."""

@@ -42,7 +42,9 @@ class Session(QObject):
     run_wanted: carries a target to run the Experiment page's choices on.
     page_wanted: carries the name of a page to show.
     revealed: carries a recording's id, start and end, to show in Annotate.
-    said: carries a line for the status bar.
+    annotations_dropped: carries the paths of annotation files to import.
+    said: carries a passing line for the status bar.
+    hinted: carries a lasting one, on the keys of the page in view.
     failed: carries an error that has no better place.
     """
 
@@ -52,7 +54,9 @@ class Session(QObject):
     run_wanted = Signal(str)
     page_wanted = Signal(str)
     revealed = Signal(object, object, object)
+    annotations_dropped = Signal(object)
     said = Signal(str)
+    hinted = Signal(str)
     failed = Signal(str)
 
     def __init__(self) -> None:
@@ -155,6 +159,6 @@ class Session(QObject):
             self.project.close()
 
     def close(self) -> None:
+        self.jobs.close()
         self._release()
-        self.jobs.cancel_all()
         self.settings.sync()

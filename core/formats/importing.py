@@ -12,7 +12,7 @@ from tenor.core.errors import FileError, Skipped, TenorError
 from tenor.core.formats.columns import END, FILE, IGNORED, LABEL, START, plain, tier_name
 from tenor.core.formats.finder import Finder
 from tenor.core.formats.layouts import Layout, Sheet, read_sheet, survey
-from tenor.core.formats.text import parse_time
+from tenor.core.formats.text import parse_time, unguarded
 from tenor.core.project.database import SUFFIX
 from tenor.core.project.records import (
     ROLES,
@@ -140,7 +140,7 @@ def _rows_by_place(
     for done, (line, row) in enumerate(zip(table.lines, table.rows, strict=True)):
         if not done % 500:
             progress("Matching rows to files", done, len(table.rows))
-        values = ["" if i >= len(row) or is_blank(row[i]) else row[i] for i in used]
+        values = ["" if i >= len(row) or is_blank(row[i]) else unguarded(row[i]) for i in used]
         if FILE not in at:
             rows[done + 1, None, None] = values
             continue

@@ -4,12 +4,12 @@ import math
 import re
 from pathlib import Path
 
-import charset_normalizer
+from bs4.dammit import UnicodeDammit
 
 from tenor.core.errors import FileError
 
 LARGEST_MB = 200
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+_ENCODINGS = ["utf-8", "windows-1252"]
 _TIME = re.compile(r"(?:(?:(\d+):)?(\d+):)?(\d*\.?\d*(?:e[+-]?\d+)?) ?(s|sec|ms)?")
 
 
@@ -25,10 +25,10 @@ def check_size(path: Path) -> None:
 
 def read_text(path: Path) -> str:
     check_size(path)
-    match = charset_normalizer.from_path(path, cp_isolation=_ENCODINGS, threshold=1.0).best()
-    if match is None:
+    text = UnicodeDammit(path.read_bytes(), user_encodings=_ENCODINGS).unicode_markup
+    if text is None or "\0" in text:
         raise FileError(path, "this is not text in UTF-8, UTF-16 or Windows-1252")
-    return str(match)
+    return text
 
 
 def parse_time(text: str) -> float | None:
@@ -44,3 +44,13 @@ def inert(cell: str) -> str:
     """Keep a spreadsheet from running a cell such as `=1+1` as a formula."""
     formula = cell.lstrip().startswith(("=", "+", "-", "@"))
     return f"'{cell}" if formula and not re.fullmatch(r"[+-]?\d+(\.\d+)?", cell) else cell
+
+
+def is_guarded(text: str) -> bool:
+    bare = text.lstrip("'")
+    return inert(bare) != bare
+
+
+def unguarded(cell: str) -> str:
+    """Undo `inert`."""
+    return cell.removeprefix("'") if is_guarded(cell) else cell

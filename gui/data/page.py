@@ -12,6 +12,7 @@ from tenor.core.formats.importing import SYNTHETIC_NOTE
 from tenor.core.project import edits
 from tenor.core.project.consensus import verdicts
 from tenor.core.project.records import SPEAKER, Recording, fold
+from tenor.core.wording import counted
 from tenor.gui.data.side import Counts, Filters
 from tenor.gui.data.table import Recordings
 from tenor.gui.jobs import Job
@@ -199,7 +200,7 @@ class DataPage(ProjectPage):
 
         fields = dialogs.form({"Column": tier, "Value": value})
         advice = label("Type a new name to add a column.", "muted")
-        title = f"Set a value for {len(chosen):,} recordings"
+        title = f"Set a value for {counted(len(chosen), 'recording')}"
         dialogs.Dialog(self, title, "Set", apply, fields, advice).open()
         value.setFocus()
 

@@ -39,7 +39,7 @@ class Filters(QWidget):
         self.choices = {}
         for tier, values in list(overview.filters().items())[:_MOST_FILTERS]:
             options: dict[str | None, str] = {None: f"Any {tier}"}
-            options |= {each: each for each in values} | {"": f"No {tier}"}
+            options.update([*zip(values, values, strict=True), ("", f"No {tier}")])
             self.choices[tier] = choice = Choice(f"Filter by {tier}", options)
             choice.choose(chosen.get(tier))
             choice.currentIndexChanged.connect(self.changed)

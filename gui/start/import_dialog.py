@@ -15,6 +15,7 @@ from tenor.core.formats.layouts import Layout, Sheet, Source, read_sheet
 from tenor.core.formats.patterns import PRESET_TITLES
 from tenor.core.places import check_writable
 from tenor.core.project.database import SUFFIX
+from tenor.core.wording import counted
 from tenor.gui.jobs import Job, Work
 from tenor.gui.session import Session, free_project_path
 from tenor.gui.widgets.basic import Choice, button, disable, holding, label, row
@@ -133,11 +134,11 @@ class ImportDialog(Dialog):
         job.done.connect(self._show_overview)
 
     def _show_overview(self, found: Overview) -> None:
-        noun = "recordings" if found.recordings[0].path else "texts"
-        speakers = f"{len(found.speakers)} speakers" if found.speakers else "speakers unknown"
+        noun = "recording" if found.recordings[0].path else "text"
+        speakers = counted(len(found.speakers), "speaker") if found.speakers else "speakers unknown"
         classes = ", ".join(f"{each.name} {each.items}" for each in found.classes)
         labels = f"{found.target}: {classes}"[:400] if found.target else "No labels yet"
-        self.summary.setText(f"{len(found.recordings):,} {noun}, {speakers}. {labels}.")
+        self.summary.setText(f"{counted(len(found.recordings), noun)}, {speakers}. {labels}.")
         self.problems.clear()
         self.problems.addItems([f"{each.file}: {each.reason}" for each in found.problems[:500]])
         self.problems.setVisible(bool(found.problems))

@@ -17,6 +17,9 @@ from tenor.gui.widgets import dialogs
 if TYPE_CHECKING:
     from tenor.core.formats.layouts import Sheet, Source
 
+_ANNOTATIONS = (".textgrid", ".eaf", ".srt", ".vtt", ".rttm")
+"""Those annotation files that cannot be label tables."""
+
 
 class Opener(QObject):
     """`failed` carries a message for the Start page, or "" when a new attempt begins."""
@@ -40,6 +43,11 @@ class Opener(QObject):
         """Open a project; or preview the import of a folder, a table or some recordings."""
         if path.suffix.lower() == SUFFIX and not path.is_dir():
             self._load(path, lambda _: Project(path))
+            return
+
+        if self._session.project and all(p.suffix.lower() in _ANNOTATIONS for p in (path, *more)):
+            self._session.page_wanted.emit("Annotate")
+            self._session.annotations_dropped.emit([path, *more])
             return
 
         def look(progress: Progress) -> "Source":

@@ -165,6 +165,7 @@ class Timeline(QWidget):
             self._session.player.play(picture.sound, start, end, loop=loop, speed=speed)
         except TenorError as error:
             self.banner.show_error(str(error))
+            self._show_time(start)
             return
         self.play_button.setIcon(theme.icon("stop"))
         self._ticker.start()
@@ -177,6 +178,9 @@ class Timeline(QWidget):
             self.play_button.setIcon(theme.icon("play"))
             if self.picture and self._session.player.sound is self.picture.sound:
                 self._session.player.stop()
+
+    def toggle_slow(self) -> None:
+        self.speed.choose(0.5 if self.speed.value() == 1 else 1.0)
 
     def seek(self, seconds: float) -> None:
         self.canvas.keep_in_view(seconds, seconds)

@@ -94,7 +94,7 @@ def icon_button(icon: str, name: str, act: Callable[[], Any] | None = None) -> Q
 
 def on_key(widget: QWidget, key: str, act: Callable[[], Any]) -> None:
     """Act on a key while the widget itself has the focus."""
-    QShortcut(QKeySequence(key), widget, act, context=Qt.ShortcutContext.WidgetShortcut)
+    QShortcut(QKeySequence(key), widget, act).setContext(Qt.ShortcutContext.WidgetShortcut)
 
 
 def disable(widget: QWidget, why: str | None, otherwise: str = "") -> None:

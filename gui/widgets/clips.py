@@ -11,6 +11,7 @@ from tenor.core.audio.media import RATE
 from tenor.core.audio.sound import Sound
 from tenor.core.errors import TenorError
 from tenor.core.learning.items import Item
+from tenor.core.wording import counted
 from tenor.core.work import Progress
 from tenor.gui import theme
 from tenor.gui.jobs import Job
@@ -72,7 +73,7 @@ class ClipList(QWidget):
         """List items, each with a line of detail."""
         self.title.setText(title)
         self.title.setVisible(bool(title))
-        self.count.setText(f"{len(rows):,} clip{'s' * (len(rows) != 1)}" if title else self._advice)
+        self.count.setText(counted(len(rows), "clip") if title else self._advice)
         if [item for item, _ in rows] != [item for item, _ in self.model.rows]:
             self.stop()
         self.model.beginResetModel()

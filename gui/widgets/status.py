@@ -3,6 +3,7 @@
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QProgressBar, QStatusBar
 
+from tenor.core.wording import counted
 from tenor.gui.session import Session
 from tenor.gui.widgets.basic import Elided, button, holding, label, row
 
@@ -28,7 +29,10 @@ class StatusBar(QStatusBar):
         self.cancel = button("Cancel", self._cancel, "link")
         self._job = holding(row(self.stage, self._bar, self.cancel))
         self.addWidget(self.summary, 1)
+        self._hint = label(role="muted")
+        self.addPermanentWidget(self._hint)
         self.addPermanentWidget(self._job)
+        session.hinted.connect(self._hint.setText)
         self._job.hide()
         self.setFixedHeight(28)
         self._poll = QTimer(self, interval=100)
@@ -49,14 +53,15 @@ class StatusBar(QStatusBar):
 
     def _show_project(self) -> None:
         corpus = self._session.corpus
-        kind = "synthetic recordings" if corpus.synthetic else "recordings"
-        text = f"{corpus.name}: {len(corpus.recordings):,} {kind}. All edits are saved."
+        kind = "synthetic recording" if corpus.synthetic else "recording"
+        text = f"{corpus.name}: {counted(len(corpus.recordings), kind)}. All edits are saved."
         self.summary.setText(text if self._session.project else "")
 
     def _show_job(self) -> None:
         running = self._session.jobs.running()
         shown = [job for job in running if job.shown]
         self._job.setVisible(bool(shown))
+        self._hint.setVisible(not shown)
         if not running:
             self._poll.stop()
         if shown:

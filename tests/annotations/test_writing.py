@@ -18,7 +18,7 @@ from tenor.core.formats.annotations.model import Cue, Track, track_of
 
 AWKWARD = ["=1+1", "'=1", "-", "007", "NA", "<NA>", "<b>", "&amp;", '"', " a ", "a\n\nb", "a\r\nb"]
 AWKWARD += ["# a", "NOTE", "0:01 --> 0:02", "[tier: x] y", "a.wav", "a\n2", "a;b\tc"]
-LETTERS = st.characters(codec="ascii", min_codepoint=1)
+LETTERS = st.characters(codec="utf-8", min_codepoint=1)
 texts = st.sampled_from(AWKWARD) | st.text(LETTERS, min_size=1, max_size=8).filter(str.strip)
 times = st.integers(0, 12).map(lambda i: i / 4) | st.floats(0, 90_000)
 cues = st.builds(lambda a, b, text: Cue(min(a, b), max(a, b), text), times, times, texts)

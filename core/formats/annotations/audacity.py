@@ -6,7 +6,8 @@ from tenor.core.errors import FileError
 from tenor.core.formats.annotations.marks import marked, unmarked
 from tenor.core.formats.annotations.model import LABELS, Cue, Target, Track, by_voice, tracks_of
 from tenor.core.formats.annotations.reading import checked, seconds, text_of
-from tenor.core.formats.annotations.writing import counted, one_line, reworded
+from tenor.core.formats.annotations.writing import one_line, reworded
+from tenor.core.wording import counted
 
 
 def read(path: Path, notes: list[str]) -> list[Track]:

@@ -17,7 +17,6 @@ from tenor.core.errors import FileError
 from tenor.core.formats.annotations.model import Cue, Target, Track, by_voice, fault_of
 from tenor.core.formats.annotations.reading import text_of
 from tenor.core.formats.annotations.writing import (
-    counted,
     in_milliseconds,
     layered,
     one_line,
@@ -25,6 +24,7 @@ from tenor.core.formats.annotations.writing import (
     renamed,
     reworded,
 )
+from tenor.core.wording import counted
 
 _ALIGNED, _REFERRING = "ANNOTATION/ALIGNABLE_ANNOTATION", "ANNOTATION/REF_ANNOTATION"
 _TYPE = "default-lt"

@@ -9,10 +9,10 @@ from tenor.core.errors import FileError, TenorError
 from tenor.core.formats.annotations.files import FORMATS, write_annotations
 from tenor.core.formats.annotations.matching import export_names
 from tenor.core.formats.annotations.model import CUES, UNLABELLED, Cue, Track, track_of
-from tenor.core.formats.annotations.writing import counted
 from tenor.core.project.consensus import IMPORTED, SETTLED, paired, voice
 from tenor.core.project.records import TRANSCRIPT, Corpus, Recording, Segment
 from tenor.core.project.schemes import is_blank
+from tenor.core.wording import counted
 from tenor.core.work import Progress, quiet
 
 

@@ -7,9 +7,9 @@ from pathlib import Path
 from tenor.core.errors import FileError
 from tenor.core.formats.annotations import audacity, elan, rttm, sheet, srt, textgrid, webvtt
 from tenor.core.formats.annotations.model import Cue, Target, Track, fault_of
-from tenor.core.formats.annotations.writing import counted
 from tenor.core.formats.text import check_size
 from tenor.core.places import replacing
+from tenor.core.wording import counted
 
 
 @dataclass(frozen=True)

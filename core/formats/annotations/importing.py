@@ -13,7 +13,6 @@ from tenor.core.formats.annotations.files import format_of, is_annotation, read_
 from tenor.core.formats.annotations.matching import Match, Matcher
 from tenor.core.formats.annotations.model import CUES, LABELS, Cue, Track
 from tenor.core.formats.annotations.rttm import TIER_SIGN
-from tenor.core.formats.annotations.writing import counted
 from tenor.core.formats.finder import files_under
 from tenor.core.formats.names import distinct
 from tenor.core.project.consensus import overlap
@@ -29,6 +28,7 @@ from tenor.core.project.records import (
 )
 from tenor.core.project.schemes import is_blank
 from tenor.core.project.store import Project
+from tenor.core.wording import counted
 from tenor.core.work import Progress, quiet
 
 _SAME_SECONDS = 0.0011

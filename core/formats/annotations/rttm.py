@@ -6,8 +6,9 @@ from pathlib import Path
 from tenor.core.errors import FileError
 from tenor.core.formats.annotations.model import CUES, LABELS, Cue, Target, Track, tracks_of
 from tenor.core.formats.annotations.reading import checked, seconds, text_of
-from tenor.core.formats.annotations.writing import counted, filled, printable, renamed, reworded
+from tenor.core.formats.annotations.writing import filled, printable, renamed, reworded
 from tenor.core.project.records import SPEAKER
+from tenor.core.wording import counted
 
 TIER_SIGN = "::"
 """Parts a recording's id from the name of a tier that does not hold speakers."""

@@ -11,7 +11,7 @@ from tenor.core.formats.annotations.reading import checked, seconds
 from tenor.core.formats.annotations.writing import filled, renamed
 from tenor.core.formats.columns import END, FILE, START, guess_meanings, plain, tier_name
 from tenor.core.formats.table import Table, read_table
-from tenor.core.formats.text import inert, read_text
+from tenor.core.formats.text import is_guarded, read_text, unguarded
 from tenor.core.project.records import SPEAKER
 
 HEADERS = ["tier", "start", "end", "text"]
@@ -50,7 +50,7 @@ def read(path: Path, notes: list[str]) -> list[Track]:
             for i in times
         )
         cue = checked(path, line, Cue(start, end, ""))
-        row = [_unguarded(cell if exact else cell.replace("\r\n", "\n")) for cell in cells]
+        row = [unguarded(cell if exact else cell.replace("\r\n", "\n")) for cell in cells]
         if tier is not None and text is not None:
             named.append(
                 (row[tier], Cue(start, end, row[text], "" if voice is None else row[voice]))
@@ -82,15 +82,6 @@ def _as_written(path: Path) -> Table | None:
     return Table(rows[0], rows[1:], [line + 1 for line, _ in numbered[:-1]])
 
 
-def _is_guarded(text: str) -> bool:
-    bare = text.lstrip("'")
-    return inert(bare) != bare
-
-
-def _unguarded(cell: str) -> str:
-    return cell.removeprefix("'") if _is_guarded(cell) else cell
-
-
 def _joined(rows: Iterable[Sequence[str]]) -> str:
     def quoted(cell: str) -> str:
         plainly = cell == cell.strip() and not set(cell) & set(',;\t"\r\n')
@@ -108,4 +99,4 @@ def write(tracks: list[Track], target: Target, notes: list[str]) -> str:
         for track in tracks
         for cue in track.cues
     )
-    return _joined([headers, *([f"'{c}" if _is_guarded(c) else c for c in row] for row in rows)])
+    return _joined([headers, *([f"'{c}" if is_guarded(c) else c for c in row] for row in rows)])

@@ -6,12 +6,9 @@ from collections.abc import Callable
 
 from tenor.core.formats.annotations.model import UNLABELLED, Cue, Track
 from tenor.core.formats.names import distinct
+from tenor.core.wording import counted
 
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x85\u2028\u2029\ufeff\ufffe\uffff]")
-
-
-def counted(number: int, noun: str = "label") -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def printable(text: str) -> str:

@@ -1,0 +1,145 @@
+"""One tier as one annotator sees it: a slot for each stretch of sound, whoever marked it."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from functools import cache
+from typing import NamedTuple
+
+from tenor.core.project.blind import is_own
+from tenor.core.project.consensus import paired, verdict
+from tenor.core.project.records import (
+    FREE_TEXT,
+    RECOGNISED,
+    ROLES,
+    TRANSCRIPT,
+    Corpus,
+    Segment,
+    fold,
+)
+from tenor.core.project.schemes import MOST_CLASSES, is_blank
+
+Place = tuple[int, float | None, float | None]
+"""A recording's id, and a span of it or two Nones."""
+
+
+class Slot(NamedTuple):
+    """Attributes:
+    start: None, with `end`, for the whole recording.
+    text: the annotator's own label; else, unless they are blind, the others' verdict.
+    own: the annotator's own segment here.
+    group: everyone's segments here.
+    """
+
+    recording: int
+    start: float | None
+    end: float | None
+    text: str = ""
+    own: Segment | None = None
+    group: Sequence[Segment] = ()
+    disputed: bool = False
+
+    @property
+    def place(self) -> Place:
+        return self.recording, self.start, self.end
+
+    @property
+    def span(self) -> tuple[float, float] | None:
+        return None if self.start is None or self.end is None else (self.start, self.end)
+
+    @property
+    def waiting(self) -> bool:
+        return not (self.text or self.disputed)
+
+
+def holds_text(corpus: Corpus, name: str) -> bool:
+    """Say whether a tier holds words rather than classes."""
+    tier = corpus.tier(name)
+    if tier is None:
+        return False
+    if tier.scheme or tier.name in (TRANSCRIPT, RECOGNISED):
+        return tier.scheme in (FREE_TEXT, "")
+    seen: set[str] = set()
+    for own in corpus.by_tier[tier.name].values():
+        seen.update(fold(each.text) for each in own)
+        if len(seen) > MOST_CLASSES:
+            return True
+    return False
+
+
+class Board:
+    """Keeps each recording's slots until its segments change. Set `corpus` after every edit."""
+
+    def __init__(self, corpus: Corpus, tier: str, annotator: str = "", blind: bool = False) -> None:
+        self.corpus, self.tier, self.annotator = corpus, tier, annotator
+        self.words = holds_text(corpus, tier)
+        self.shared = self.words or tier in ROLES
+        """Words and speakers are facts that everyone edits, not opinions."""
+        self.blind = blind and not self.shared
+        self._slots: dict[int, tuple[Sequence[Segment], list[Slot]]] = {}
+
+    def slots(self, recording: int) -> list[Slot]:
+        """List a recording's slots in order. One with no segments is a single whole slot."""
+        segments = self.corpus.by_tier.get(self.tier, {}).get(recording, ())
+        kept = self._slots.get(recording)
+        if not kept or kept[0] is not segments:
+            found = [self._slot(group) for group in paired(segments)]
+            if any(slot.span for slot in found):
+                found = [slot for slot in found if slot.span or slot.text]
+            kept = self._slots[recording] = segments, found or [Slot(recording, None, None)]
+        return kept[1]
+
+    def _slot(self, group: list[Segment]) -> Slot:
+        own = next((each for each in group if is_own(each, self.annotator)), None)
+        shown, disputed = own or group[0], False
+        text = "" if own is None else own.text
+        settled = any(each.origin == "settled" for each in group)
+        if not self.blind and (settled or is_blank(text)):
+            if len(group) > 1 or group[0].origin == "model":
+                found, _, disputed = verdict(group)
+                text = found.text
+            else:
+                text = group[0].text
+        text = "" if is_blank(text) else text
+        return Slot(shown.recording, shown.start, shown.end, text, own, group, disputed)
+
+    def find(self, place: Place) -> Slot | None:
+        """Return the slot at a place, or else the one that holds a segment with that span."""
+        recording, *span = place
+        slots = self.slots(recording) if recording in self.corpus.recordings else []
+        held = (s for s in slots if any([each.start, each.end] == span for each in s.group))
+        return next((s for s in slots if s.place == place), None) or next(held, None)
+
+    @property
+    def is_cut(self) -> bool:
+        """Whether the tier labels segments, so that a recording with none is yet to be cut."""
+        held = self.corpus.by_tier.get(self.tier, {})
+        return any(each.start is not None for own in held.values() for each in own)
+
+    def walk(
+        self, order: Sequence[int], recording: int, after: Slot | None, step: int = 1
+    ) -> Iterator[Slot]:
+        """Yield every other slot once, going on from one and round through the recordings."""
+        at = order.index(recording) if recording in order else 0
+        own = self.slots(recording)[::step]
+        places = [slot.place for slot in own]
+        here = places.index(after.place) if after and after.place in places else -1
+        yield from own[here + 1 :]
+        for i in range(recording in order, len(order)):
+            yield from self.slots(order[(at + step * i) % len(order)])[::step]
+        yield from own[: max(here, 0)]
+
+    def next_waiting(self, order: Sequence[int], recording: int, after: Slot | None) -> Slot | None:
+        """Return the next slot with no label, passing over recordings that are yet to be cut."""
+        cut = cache(lambda: self.is_cut)
+        slots = self.walk(order, recording, after)
+        return next((slot for slot in slots if slot.waiting and (slot.span or not cut())), None)
+
+    def counts(self) -> Counter[str]:
+        """Count the slots of each label, by its folded name. "" counts those that wait."""
+        cut = self.is_cut
+        slots = (slot for key in self.corpus.recordings for slot in self.slots(key))
+        typed = Counter(slot.text for slot in slots if slot.text or slot.span or not cut)
+        counts: Counter[str] = Counter()
+        for text, count in typed.items():
+            counts[fold(text)] += count
+        return counts

@@ -1,0 +1,86 @@
+"""Set Tenor up in this folder, if that is still to do, and then start it or test it.
+
+    python3 scripts/run.py app [ARGUMENTS FOR TENOR]
+    python3 scripts/run.py tests [ARGUMENTS FOR PYTEST]
+
+It needs nothing but Python 3.11 or later. Libraries go into `.venv`, at their pinned versions.
+On Debian and Ubuntu it also installs the missing system libraries, through sudo.
+"""
+
+import hashlib
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+VENV = ROOT / ".venv"
+PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+
+APP_PACKAGES = """
+    ca-certificates fonts-dejavu-core libdbus-1-3 libegl1 libfontconfig1 libgl1 libglib2.0-0
+    libportaudio2 libxcb-cursor0 libxcb-icccm4 libxcb-image0 libxcb-keysyms1 libxcb-randr0
+    libxcb-render-util0 libxcb-shape0 libxcb-xkb1 libxkbcommon-x11-0 libasound2-plugins
+"""
+TEST_PACKAGES = "git pulseaudio pulseaudio-utils"
+
+
+def say(text: str) -> None:
+    print(f"Tenor: {text}", file=sys.stderr, flush=True)
+
+
+def run(*command: str | Path) -> None:
+    if status := subprocess.call(command, stdout=sys.stderr, cwd=ROOT):
+        sys.exit(f"Tenor: set-up stopped, as this failed ({status}): {' '.join(map(str, command))}")
+
+
+def install_system_packages(wanted: list[str]) -> None:
+    if not (shutil.which("apt-get") and shutil.which("dpkg-query")):
+        return
+    form = "-f=${db:Status-Abbrev}${Package}, ${Provides}\n"
+    listing = subprocess.check_output(["dpkg-query", "-W", form], text=True).splitlines()
+    # A package may have been renamed, and then its successor provides the old name.
+    present = {n.split()[0] for e in listing if e[1] == "i" for n in e[3:].split(",") if n.strip()}
+    if subprocess.call([sys.executable, "-c", "import ensurepip"], stderr=subprocess.DEVNULL):
+        wanted.append("python3-venv")
+    if missing := [name for name in wanted if name not in present]:
+        sudo = ["sudo"] if os.geteuid() else []
+        if sudo and not shutil.which("sudo"):
+            say(f"if it does not start, ask for these to be installed: {' '.join(missing)}")
+            return
+        say(f"installing system packages: {' '.join(missing)}")
+        apt = [*sudo, "env", "DEBIAN_FRONTEND=noninteractive", "apt-get", "-qq", "-y"]
+        run(*apt, "update")
+        run(*apt, "install", "--no-install-recommends", *missing)
+
+
+def install_libraries(extras: str) -> None:
+    pins = (ROOT / "requirements.txt").read_bytes() + (ROOT / "pyproject.toml").read_bytes()
+    wanted = hashlib.sha256(pins + bytes(ROOT)).hexdigest()
+    stamp = VENV / f"installed{extras}"
+    if stamp.exists() and stamp.read_text() == wanted:
+        return
+    say("installing its libraries into .venv. This happens once, and takes a few minutes.")
+    if not any(VENV.glob("installed*")):
+        run(sys.executable, "-m", "venv", VENV)
+    run(PYTHON, "-m", "pip", "install", "-q", "-c", "requirements.txt", "-e", f".{extras}")
+    stamp.write_text(wanted)
+
+
+def main() -> int:
+    what, *arguments = sys.argv[1:] or [""]
+    if what not in ("app", "tests"):
+        sys.exit(__doc__)
+    if sys.version_info < (3, 11):  # noqa: UP036
+        sys.exit("Tenor needs Python 3.11 or later.")
+    install_system_packages((APP_PACKAGES + TEST_PACKAGES * (what == "tests")).split())
+    if what == "app":
+        install_libraries("")
+        return subprocess.call([PYTHON, ROOT / "main.py", *arguments])
+    install_libraries("[dev,opensmile,deep,cluster]")
+    return subprocess.call([PYTHON, "-m", "pytest", *arguments], cwd=ROOT)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

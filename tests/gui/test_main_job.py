@@ -1,0 +1,166 @@
+import os
+import shutil
+import subprocess
+import sys
+import time
+
+from PySide6.QtCore import QPoint, QPointF, Qt
+from PySide6.QtGui import QWheelEvent
+from PySide6.QtWidgets import QApplication, QLineEdit
+from support import DEMO, ROOT, write_csv
+
+from tenor.core import evaluate
+from tenor.core.project.store import read_project
+
+
+def cell(page, row, column):
+    return page.model.index(row, column).data()
+
+
+def test_three_clicks_lead_from_a_folder_to_a_full_matrix(ui, emodb):
+    ui.will_pick(emodb)
+    ui.click(ui.window.page("Start").folder)
+    assert "535 recordings, 10 speakers. emotion: anger 127" in ui.dialog().summary.text()
+    ui.answer("Import")
+    ui.settle()
+    data = ui.window.page("Data")
+    assert data.timeline.chunks.map.values.shape[0] == 1
+    wanted = evaluate(emodb).results[0]
+    ui.click(data.run)
+    ui.until(lambda: (done := ui.window.page("Experiment").result()) and done.finished)
+    assert (
+        ui.window.page("Experiment").result().confusion.counts.tolist()
+        == wanted.confusion.counts.tolist()
+    )
+
+
+def test_the_import_dialog_takes_a_pattern_and_a_corrected_column(ui, tmp_path):
+    for i, name in enumerate(["ann-sad-1", "bo-glad-1", "odd"], 1):
+        shutil.copy(DEMO / f"story-0{i}.opus", tmp_path / f"{name}.opus")
+    ui.will_pick(tmp_path)
+    ui.click(ui.window.page("Start").folder)
+    dialog = ui.dialog()
+    ui.choose(dialog.layouts, "File names, by my own pattern")
+    ui.type(dialog.pattern, "{who}-{mood")
+    assert "not a field" in ui.dialog().banner.text()
+    assert not dialog.yes.isEnabled()
+    ui.type(dialog.pattern, "}-*")
+    ui.choose(ui.dialog().meanings[1], "speaker")
+    assert "2 speakers. mood: glad 1, sad 1, unlabelled 1" in ui.dialog().summary.text()
+    assert dialog.problems.item(0).text().startswith("odd.opus")
+    ui.answer("Import")
+    ui.settle()
+    assert list(read_project(ui.session.project.path).by_tier) == ["speaker", "mood"]
+
+
+def test_a_bad_file_is_explained_on_the_start_page(ui, tmp_path):
+    (tmp_path / "x.tenor").write_text("not a project")
+    ui.will_pick(tmp_path / "x.tenor")
+    ui.click((start := ui.window.page("Start")).file)
+    ui.settle()
+    assert "x.tenor" in start.banner.text() and start.banner.isVisible()
+
+
+def test_filter_edit_in_bulk_undo_and_reopen(ui):
+    ui.open_demo()
+    data = ui.window.page("Data")
+    assert "synthetic" in data.banner.text()
+    ui.choose(data.filters.choices["speaker"], "cori")
+    data.table.setFocus()
+    ui.press("Ctrl+A")
+    ui.click(data.set_value)
+    column, value = ui.dialog().findChildren(QLineEdit)
+    column.selectAll()
+    ui.type(column, "room")
+    ui.type(value, "<b>=1+1")
+    ui.answer("Set")
+    ui.settle()
+    assert cell(data, 20, 2 + data.model.tiers.index("room")) == "<b>=1+1"
+    assert len(read_project(ui.session.project.path).by_tier["room"]) == 21
+    ui.click(data.remove)
+    ui.settle()
+    assert len(ui.session.corpus.recordings) == 42
+    ui.press("Ctrl+Z")
+    assert len(ui.session.corpus.recordings) == 63
+    assert ui.page("Start").recent.item(0).text() == "Demo"
+
+
+def test_the_timeline_zooms_pans_plays_and_changes_its_picture(ui, room):
+    ui.open_demo()
+    timeline = ui.window.page("Data").timeline
+    canvas = timeline.canvas
+    assert list(canvas.borders)[:3] == [0, 5, 10]
+    pictures = set()
+    for i in range(timeline.view.count()):
+        ui.choose(timeline.view, timeline.view.itemText(i))
+        pictures.add(bytes(canvas.grab().toImage().copy().constBits()))
+    assert len(pictures) == 5
+    ui.choose(timeline.features, "No chunks")
+    at = QPointF(canvas.axis.x(6), 20)
+
+    def wheel(keys):
+        phase = Qt.ScrollPhase.NoScrollPhase
+        event = QWheelEvent(
+            at, at, QPoint(), QPoint(0, 360), Qt.MouseButton.NoButton, keys, phase, False
+        )
+        QApplication.sendEvent(canvas, event)
+
+    wheel(Qt.KeyboardModifier.NoModifier)
+    assert canvas.end - canvas.start < canvas.seconds * 0.6
+    assert abs(canvas.axis.x(6) - at.x()) < 1
+    start = canvas.start
+    wheel(Qt.KeyboardModifier.ShiftModifier)
+    assert canvas.start < start
+    ui.click(canvas, QPoint(round(canvas.axis.x(4)), 20))
+    ui.press("Space")
+    ui.until(lambda: canvas.time > 4.3)
+    ui.press("Space")
+    assert not timeline.playing and canvas.time < 8
+
+
+def test_problems_are_listed_and_moved_files_are_found(ui, tmp_path):
+    (media := tmp_path / "old").mkdir()
+    shutil.copy(DEMO / "story-01.opus", media)
+    (media / "empty.wav").touch()
+    write_csv(media / "labels.csv", [["file", "label"], ["empty.wav", "a"], ["story-01.opus", "b"]])
+    ui.open_folder(media)
+    data = ui.window.page("Data")
+    assert (
+        data.counts.problems.text() == data.timeline.banner.text() == "empty.wav: the file is empty"
+    )
+    media.rename(tmp_path / "new")
+    ui.session.changed.emit()
+    ui.settle()
+    ui.will_pick(tmp_path / "new")
+    ui.click(data.counts.relink)
+    ui.settle()
+    assert all(each.file.is_file() for each in ui.session.corpus.recordings.values())
+
+
+def test_cancel_in_the_status_bar_stops_a_job_and_its_results(ui):
+    steps = []
+
+    def work(progress):
+        while True:
+            progress("Counting", 1, 2)
+            time.sleep(0.005)
+            yield
+
+    job = ui.session.jobs.start("Counting", work, stepped=steps.append, failed=steps.append)
+    ui.until(ui.window.status.cancel.isVisible)
+    ui.click(ui.window.status.cancel)
+    seen = len(steps)
+    ui.until(lambda: not job.worker.is_alive())
+    QApplication.processEvents()
+    assert len(steps) == seen > 0
+
+
+def test_the_window_opens_without_the_heavy_libraries():
+    code = (
+        "import sys; from tenor.gui.app import application, Window; app = application(); Window();"
+        "print({'sklearn', 'numba', 'onnxruntime', 'torch', 'av', 'scipy'} & set(sys.modules))"
+    )
+    done = subprocess.run(
+        [sys.executable, "-c", code], capture_output=True, text=True, cwd=ROOT, env=os.environ
+    )
+    assert done.stdout.strip() == "set()", done.stderr
