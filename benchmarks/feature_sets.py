@@ -14,6 +14,7 @@ import tempfile
 import time
 from collections.abc import Callable, Sequence
 from functools import partial
+from itertools import repeat
 from pathlib import Path
 from typing import Any
 
@@ -75,14 +76,14 @@ def mosi(specs: Sequence[FeatureSet]) -> None:
 
 
 def shuffled(specs: Sequence[FeatureSet]) -> None:
-    """MOSI's texts, and every second EmoDB clip, with their labels shuffled, in two groups."""
+    """MOSI's texts, and every fourth EmoDB clip, with their labels shuffled, in two groups."""
     clips = [
         {
             "file": str(DATA / "emodb" / row["file"]),
             "speaker": row["speaker"],
             "label": row["emotion"],
         }
-        for row in rows_of(DATA / "emodb" / "labels.csv")[::2]
+        for row in rows_of(DATA / "emodb" / "labels.csv")[::4]
     ]
     for spec in specs or [s for s in FEATURE_SETS.values() if s.fitted]:
         rows, split = (
@@ -107,23 +108,24 @@ def speed(specs: Sequence[FeatureSet]) -> None:
     joined = np.concatenate(stories)
     chunks = np.split(joined[: len(joined) // (5 * RATE) * 5 * RATE], len(joined) // (5 * RATE))
     texts = [row["transcript"] for row in mosi_rows()[:500]]
-    inputs: dict[str, list[Any]] = {"": texts}
+    inputs: dict[str, list[Any]] = {}
     for source in sound_sets(specs):
         extractor = source.load(quiet)
         run = extractor.frames if isinstance(source, FrameSource) else extractor.vector
         run(chunks[0])
         work = partial(list, map(run, chunks))
         inputs[source.name] = rate(source.name, 5 * len(chunks), "s of audio", work)
-    for reader in dict.fromkeys(s.reader for s in specs if isinstance(s, TextSet) and s.reader):
-        work = partial(list, map(Reading, texts, map(reader.load(quiet), texts)))
+    readers = {s.name: s.readers[0] for s in specs if isinstance(s, TextSet) and s.readers}
+    for reader in dict.fromkeys(readers.values()):
+        work = partial(list, map(Reading, texts, map(reader.load(quiet), texts), repeat(reader)))
         inputs[reader.name] = rate(reader.name, len(texts), "sentences", work)
     for spec in specs:
         if isinstance(spec, EncodedSet) and spec.fitted and not spec.parts:
             if isinstance(spec, FrameSet):
                 given, amount, unit = inputs[spec.source.name], 5 * len(chunks), "s of audio"
             else:
-                reader = spec.reader if isinstance(spec, TextSet) else None
-                given, amount, unit = inputs[reader.name if reader else ""], len(texts), "sentences"
+                given = inputs[readers[spec.name].name] if spec.name in readers else texts
+                amount, unit = len(texts), "sentences"
             fitted(spec, [given[0][:20] if isinstance(spec, FrameSet) else given[0]] * 2)
             rate(spec.name, amount, f"{unit}, fitted and applied,", partial(fitted, spec, given))
 

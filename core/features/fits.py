@@ -90,9 +90,9 @@ def steadied(progress: Progress) -> Progress:
 
 
 @lru_cache(maxsize=16)
-def states_of(reader: Reader, text: str) -> Floats:
+def reading_of(reader: Reader, text: str) -> Reading:
     """Read one transcript for a saved model, whose sets share the result. Nothing goes to disk."""
-    return reader.load(quiet)(text)
+    return Reading(text, reader.load(quiet)(text), reader)
 
 
 def readings(
@@ -116,7 +116,7 @@ def readings(
                     cache.put(keys[text], Chunks(np.zeros((0, 2)), values, ""), sources[text])
                     states[text] = values
                     resources.progress("Reading transcripts", len(states), len(keys))
-    return [Reading(text, states[text]) for text in texts]
+    return [Reading(text, states[text], reader) for text in texts]
 
 
 class Fits:

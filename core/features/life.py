@@ -8,6 +8,7 @@ import torch
 from torch import Tensor, nn
 
 from tenor.core.arrays import Floats, Ints
+from tenor.core.features.language import language_of
 from tenor.core.features.networks import (
     Network,
     batches,
@@ -17,8 +18,7 @@ from tenor.core.features.networks import (
     tensor,
 )
 from tenor.core.features.spec import Job, Reading, State
-from tenor.core.features.tagging import language_of, token_tags
-from tenor.core.hub import HubFile
+from tenor.core.features.tagging import token_tags
 from tenor.core.work import Progress, quiet
 
 EPOCHS = 8
@@ -65,22 +65,21 @@ class Life:
     tags: the parts of speech that the training texts have, in their `language`.
     """
 
-    bert: HubFile
     kind: str
     language: str
     tags: list[str]
     network: Head
 
     @classmethod
-    def fit(cls, bert: HubFile, kind: str, readings: Sequence[Reading], job: Job) -> "Life":
+    def fit(cls, kind: str, readings: Sequence[Reading], job: Job) -> "Life":
         assert job.labels is not None
         labels, counts = job.labels, np.bincount(job.labels)
         language, tags = language_of(each.text for each in readings), []
         if kind == "blatt-pos":
-            tags = sorted(set().union(*_tagged(bert, language, readings, job.progress)))
+            tags = sorted(set().union(*_tagged(language, readings, job.progress)))
         width = readings[0].states.shape[1]
         network = Head(width, len(counts), kind != "gmax", len(tags))
-        life = cls(bert, kind, language, tags, network)
+        life = cls(kind, language, tags, network)
         sequences = life._sequences(readings, job.progress)
         lengths = np.array([len(each) for each in sequences])
         mean = sum(each[:, :width].sum(axis=0) for each in sequences) / lengths.sum()
@@ -102,10 +101,10 @@ class Life:
         return life
 
     @classmethod
-    def restore(cls, bert: HubFile, kind: str, state: State) -> "Life":
+    def restore(cls, kind: str, state: State) -> "Life":
         arrays, tags = state["network"], state["tags"]
         network = Head(len(arrays["mean"]), len(arrays["classes.bias"]), kind != "gmax", len(tags))
-        return cls(bert, kind, state["language"], tags, network.restored(arrays))
+        return cls(kind, state["language"], tags, network.restored(arrays))
 
     def _sequences(self, readings: Sequence[Reading], progress: Progress) -> list[Floats]:
         if self.kind == "gmax":
@@ -113,7 +112,7 @@ class Life:
         if not self.tags:
             return [each.states for each in readings]
         number = {tag: i for i, tag in enumerate(self.tags, 1)}
-        tagged = _tagged(self.bert, self.language, readings, progress)
+        tagged = _tagged(self.language, readings, progress)
         return [
             np.column_stack([each.states, np.array([number.get(t, 0) for t in tags], np.float32)])
             for each, tags in zip(readings, tagged, strict=True)
@@ -137,9 +136,9 @@ class Life:
 
 
 def _tagged(
-    bert: HubFile, language: str, readings: Sequence[Reading], progress: Progress
+    language: str, readings: Sequence[Reading], progress: Progress
 ) -> list[tuple[str, ...]]:
-    weights, tagged = bert.fetch(progress), []
+    weights, tagged = readings[0].reader.weights.fetch(progress), []
     for done, each in enumerate(readings):
         progress("Tagging parts of speech", done, len(readings))
         tagged.append(token_tags(weights, language, each.text))

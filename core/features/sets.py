@@ -63,12 +63,24 @@ def _smile(name: str, title: str, config: str, size: int) -> SoundSet:
 _RESNET = HubFile(
     "microsoft/resnet-50", "34c2154c194f829b11125337b98c8f5f9965ff19", _WEIGHTS, 102_482_854
 )
-_BERT = HubFile(
-    "google-bert/bert-base-multilingual-cased",
-    "3f076fdb1ab68d5b2880cb87a0886f315b8146f8",
-    _WEIGHTS,
-    716_253_135,
-    _TOKENIZER,
+
+
+def _bert(name: str, model: str, revision: str, download: int, language: str = "") -> Reader:
+    weights = HubFile(f"google-bert/bert-base-{model}", revision, _WEIGHTS, download, _TOKENIZER)
+    return Reader(
+        name, 1, 768, weights, lambda p: _family("bert").load(weights, 512, p).states, language
+    )
+
+
+_BERTS = (
+    _bert(
+        "bert-english",
+        "uncased",
+        "86b5e0934494bd15c9632b12f734a8a67f723594",
+        440_916_400,
+        "english",
+    ),
+    _bert("bert", "multilingual-cased", "3f076fdb1ab68d5b2880cb87a0886f315b8146f8", 716_253_135),
 )
 _MINILM = HubFile(
     "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
@@ -76,6 +88,10 @@ _MINILM = HubFile(
     _WEIGHTS,
     479_723_763,
     _TOKENIZER,
+)
+
+_SENTENCES = Reader(
+    "minilm", 1, 384, _MINILM, lambda p: _family("bert").load(_MINILM, 128, p).sentence
 )
 
 _COMPARE_FRAMES = FrameSource(
@@ -95,7 +111,6 @@ _MEL_FRAMES = FrameSource(
     size=128,
     load=lambda _: _family("mel").load(1280),
 )
-_BERT_STATES = Reader("bert", 1, 768, lambda p: _family("bert").load(_BERT, 512, p).states)
 
 
 def _boaw(words: int) -> FrameSet:
@@ -135,11 +150,10 @@ def _life(name: str, title: str, pooling: str) -> TextSet:
         version=1,
         size=512,
         extra="deep",
-        weights=_BERT,
         supervised=True,
-        reader=_BERT_STATES,
-        fit=lambda readings, job: _family("life").Life.fit(_BERT, name, readings, job),
-        restore=lambda state: _family("life").Life.restore(_BERT, name, state),
+        readers=_BERTS,
+        fit=lambda readings, job: _family("life").Life.fit(name, readings, job),
+        restore=lambda state: _family("life").Life.restore(name, state),
     )
 
 
@@ -215,9 +229,8 @@ _ALL = (
         summary="The transcript's meaning, as a multilingual MiniLM embeds it.",
         version=1,
         size=384,
-        weights=_MINILM,
         fitted=False,
-        reader=Reader("minilm", 1, 384, lambda p: _family("bert").load(_MINILM, 128, p).sentence),
+        readers=(_SENTENCES,),
         fit=lambda *_: AsRead(384),
         restore=lambda state: AsRead(**state),
     ),

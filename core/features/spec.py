@@ -59,11 +59,28 @@ class Encoder(Protocol):
     def state(self) -> State: ...
 
 
+@dataclass(frozen=True)
+class Reader:
+    """A frozen network over text. `load` gives the function from a transcript to its states.
+
+    Attributes:
+        language: the one that it reads; empty if it reads any.
+    """
+
+    name: str
+    version: int
+    width: int
+    weights: HubFile
+    load: Callable[[Progress], Callable[[str], Floats]]
+    language: str = ""
+
+
 class Reading(NamedTuple):
-    """A transcript, and what a frozen network made of it: shape (tokens, width)."""
+    """A transcript, and what a reader made of it: shape (tokens, width)."""
 
     text: str
     states: Floats
+    reader: Reader
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -169,19 +186,21 @@ class FrameSet(EncodedSet):
     source: FrameSource
 
 
-@dataclass(frozen=True)
-class Reader:
-    """A frozen network over text. `load` gives the function from a transcript to its states."""
-
-    name: str
-    version: int
-    width: int
-    load: Callable[[Progress], Callable[[str], Floats]]
-
-
 @dataclass(frozen=True, kw_only=True)
 class TextSet(EncodedSet):
-    """A vector for each transcript. With a `reader`, its encoder takes `Reading`s."""
+    """A vector for each transcript.
+
+    Attributes:
+        readers: with any, its encoder takes `Reading`s, from the first that knows the language.
+    """
 
     reads: ClassVar[Reads] = "text"
-    reader: Reader | None = None
+    readers: tuple[Reader, ...] = ()
+
+    def reader_for(self, language: str) -> Reader | None:
+        return next((each for each in self.readers if each.language in (language, "")), None)
+
+    def download_size(self) -> int:
+        """The transcripts decide which reader is needed: this is the largest, until one is here."""
+        files = [each.weights for each in self.readers]
+        return 0 if any(each.on_disk() for each in files) else max([0, *(f.size for f in files)])

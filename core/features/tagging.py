@@ -4,39 +4,24 @@ import re
 import threading
 import unicodedata
 from bisect import bisect_right
-from collections import Counter
-from collections.abc import Iterable
 from functools import cache, lru_cache
-from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from tenor.core.features.bert import tokens
 
-_MODELS = {"english": "morphmodel_en.pgz", "german": "morphmodel_ger.pgz"}
-_COMMON = {
-    "english": "the and is i it to of that you not this with have but my for we",
-    "german": "der die das und ist ich es zu nicht ein eine mit auf den sie wir aber habe",
-}
 _WORD = re.compile(r"\w+?(?=n't\b)|n't\b|(?<=\w)'\w+|\w{1,40}|\S")
 _LONGEST_SENTENCE = 50
 _tagging = threading.Lock()
-
-
-def language_of(texts: Iterable[str]) -> str:
-    """Return the language whose commonest words are the more frequent; English on a tie."""
-    counts = Counter(chain.from_iterable(text.lower().split() for text in texts))
-    return max(_COMMON, key=lambda name: sum(counts[word] for word in _COMMON[name].split()))
 
 
 @cache
 def _tagger(language: str) -> Any:
     from HanTa import HanoverTagger
 
+    model = "morphmodel_ger.pgz" if language == "german" else "morphmodel_en.pgz"
     # Given a bare name, HanTa would unpickle any file of that name in the working folder.
-    return HanoverTagger.HanoverTagger(
-        str(Path(HanoverTagger.__file__).with_name(_MODELS[language]))
-    )
+    return HanoverTagger.HanoverTagger(str(Path(HanoverTagger.__file__).with_name(model)))
 
 
 @lru_cache(maxsize=2**16)

@@ -9,18 +9,18 @@ from tenor.core.work import cores
 # Measured on one core by benchmarks/feature_sets.py.
 _EXTRACTED = {
     "whisper-tiny": 400, "whisper-base": 180, "whisper-small": 50, "mrcg": 750, "librosa": 1300,
-    "emobase": 130, "egemaps": 60, "compare": 60, "resnet50": 40, "prosody": 500,
-    "compare-frames": 60, "mel-frames": 3000,
+    "emobase": 130, "egemaps": 60, "compare": 60, "resnet50": 100, "prosody": 450,
+    "compare-frames": 80, "mel-frames": 8000,
 }  # fmt: skip
 """Seconds of audio a second."""
 
-_READ = {"bert": 100, "minilm": 400}
+_READ = {"bert": 60, "minilm": 150}
 """Sentences a second."""
 
 _FITTED = {
-    "boaw-125": 2000, "boaw-250": 1500, "boaw-500": 1000, "boaw-1000": 600, "boaw-2000": 300,
-    "audeep-30": 10, "audeep-45": 10, "audeep-60": 10, "audeep-75": 10,
-    "words": 10_000, "gmax": 600, "blatt": 100, "blatt-pos": 100,
+    "boaw-125": 1000, "boaw-250": 650, "boaw-500": 400, "boaw-1000": 200, "boaw-2000": 100,
+    "audeep-30": 8, "audeep-45": 8, "audeep-60": 8, "audeep-75": 8,
+    "words": 30_000, "gmax": 1100, "blatt": 120, "blatt-pos": 100,
 }  # fmt: skip
 """Seconds of audio, or sentences, a second of one fit."""
 
@@ -43,7 +43,7 @@ def expected_seconds(
     """
     specs = list(specs)
     sentences = max(texts, audio_seconds / _SENTENCE_SECONDS) if texts else 0
-    readers = {spec.reader.name for spec in specs if isinstance(spec, TextSet) and spec.reader}
+    readers = {s.readers[-1].name for s in specs if isinstance(s, TextSet) and s.readers}
     once = sum(
         audio_seconds / _EXTRACTED[s.name] for s in sound_sets(specs) if s.name in _EXTRACTED
     )

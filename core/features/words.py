@@ -25,10 +25,14 @@ _LETTER = rf"(?:[^\W{_SIGNS}]|[\u0900-\u0963\u0966-\u0eff])"
 _WORD = re.compile(rf"[{_SIGNS}]|{_LETTER}+(?:'{_LETTER}+)*")
 
 
+def words_in(text: str) -> list[str]:
+    return _WORD.findall(unicodedata.normalize("NFC", text).lower().replace("\u2019", "'"))
+
+
 @lru_cache(maxsize=2**16)
 def terms(text: str) -> tuple[str, ...]:
     """Return a text's words and word pairs, in lower case."""
-    words = _WORD.findall(unicodedata.normalize("NFC", text).lower().replace("\u2019", "'"))
+    words = words_in(text)
     return (*words, *(" ".join(pair) for pair in pairwise(words)))
 
 

@@ -14,6 +14,7 @@ from tenor.core.errors import Skipped, TenorError
 from tenor.core.features.cache import Chunks
 from tenor.core.features.extraction import Extraction, Features, Resources, frames_by_chunk
 from tenor.core.features.fits import Fit, Fits, Material, readings, steadied
+from tenor.core.features.language import language_of
 from tenor.core.features.spec import (
     EncodedSet,
     FeatureSet,
@@ -135,6 +136,10 @@ class Dataset:
         return [item.value(TRANSCRIPT) for item in self.items]
 
     @cached_property
+    def language(self) -> str:
+        return language_of(self.texts)
+
+    @cached_property
     def sounds(self) -> list[list[str]]:
         """Digests of each item's audio."""
         return [[each.sound for each in own if each.sound] for own in self._firsts]
@@ -179,7 +184,7 @@ class Dataset:
 
     def material(self, spec: EncodedSet) -> Material:
         """Return what a set's encoder reads of each item."""
-        reader = spec.reader if isinstance(spec, TextSet) else None
+        reader = spec.reader_for(self.language) if isinstance(spec, TextSet) else None
         name = spec.source.name if isinstance(spec, FrameSet) else reader.name if reader else ""
         with self._reading:
             if name not in self._materials:

@@ -7,9 +7,9 @@ from typing import Any, Literal
 import numpy as np
 
 from tenor.core.arrays import Floats
-from tenor.core.features.fits import states_of
+from tenor.core.features.fits import reading_of
 from tenor.core.features.sets import set_named, sets_in
-from tenor.core.features.spec import Encoder, FeatureSet, Reading, TextSet
+from tenor.core.features.spec import Encoder, FeatureSet, Reader, TextSet
 from tenor.core.learning.calibration import fit_threshold, softmax
 from tenor.core.learning.choices import BY_CHUNK, LATE
 from tenor.core.learning.classifiers.machines import Machine
@@ -44,19 +44,29 @@ NO_SPEECH = Prediction("no speech", None, {})
 
 @dataclass(frozen=True)
 class Input:
-    """One feature set on its way into a classifier. `columns` are those of a user's table."""
+    """One feature set on its way into a classifier.
+
+    Attributes:
+        columns: those of a user's table.
+        language: that of the training transcripts, for a set whose reader depends on it.
+    """
 
     name: str
     weight: float
     scaler: Scaler
     encoder: Encoder | None = None
     columns: list[str] | None = None
+    language: str = ""
+
+    @property
+    def reader(self) -> Reader | None:
+        spec = set_named(self.name)
+        return spec.reader_for(self.language) if isinstance(spec, TextSet) else None
 
     def rows(self, chunks: Mapping[str, Floats], text: str, aggregate: str, count: int) -> Floats:
         """Return an item's `count` rows, scaled and weighted."""
-        if self.encoder and isinstance(spec := set_named(self.name), TextSet):
-            given = Reading(text, states_of(spec.reader, text)) if spec.reader else text
-            values = self.encoder.encode([given])
+        if self.encoder and set_named(self.name).reads == "text":
+            values = self.encoder.encode([reading_of(self.reader, text) if self.reader else text])
         else:
             values = aggregated(chunks[self.name], aggregate)
         return self.scaler.apply(stretched(values, count)) * np.float32(np.sqrt(self.weight))
@@ -136,10 +146,12 @@ def model_from(experiment: Experiment, cell: Cell) -> Model:
         experiment.evaluate()
     result = experiment.results[cell]
     fitted = experiment.fit_all(cell)
-    parts, columns = [], experiment.study.dataset.table_columns
+    parts, data = [], experiment.study.dataset
     for prepared, machine, _, temperature in fitted.members:
         inputs = [
-            Input(name, weight, each.scaler, each.encoder, columns.get(name))
+            Input(
+                name, weight, each.scaler, each.encoder, data.table_columns.get(name), data.language
+            )
             for (name, weight), each in zip(prepared.inputs.sets, prepared.encoded, strict=True)
         ]
         basis = prepared.sample.values if machine.reads == "distances" else None

@@ -71,9 +71,7 @@ def _part(part: dict[str, Any]) -> Part:
     return Part(**part)
 
 
-def _input(
-    name: str, version: int, weight: float, scaler: Any, encoder: Any, columns: Any = None
-) -> Input:
+def _input(name: str, version: int, weight: float, scaler: Any, encoder: Any, **more: Any) -> Input:
     spec = set_named(name) if name.startswith(TABLE_PREFIX) else FEATURE_SETS.get(name)
     if spec is None or spec.version != version:
         raise TenorError(f"It needs version {version} of the {name} features; update Tenor.")
@@ -81,4 +79,4 @@ def _input(
     if isinstance(spec, EncodedSet):
         spec.require()
         restored = spec.restore(encoder)
-    return Input(name, weight, Scaler(**scaler), restored, columns)
+    return Input(name, weight, Scaler(**scaler), restored, **more)

@@ -58,9 +58,9 @@ class Listener:
 
     def _load_readers(self) -> None:
         """Fetch the networks that read transcripts, with progress, if they are not yet here."""
-        for spec in self.model.sets:
-            if isinstance(spec, TextSet) and spec.reader:
-                spec.reader.load(self._downloads)
+        for each in self.model.inputs:
+            if each.reader:
+                each.reader.load(self._downloads)
 
     def hear(self, sound: Sound, span: Span, text: str | None = None) -> Heard:
         """Without `text`, a model that reads words gets them from the recogniser."""

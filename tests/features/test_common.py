@@ -7,8 +7,9 @@ import numpy as np
 import pytest
 
 from tenor.core.errors import Cancelled
+from tenor.core.features.fits import reading_of
 from tenor.core.features.sets import FEATURE_SETS, sound_sets
-from tenor.core.features.spec import EncodedSet, FrameSet, Job, Reading, SoundSet
+from tenor.core.features.spec import EncodedSet, FrameSet, Job, SoundSet
 from tenor.core.features.timing import expected_seconds
 from tenor.core.packing import pack, unpack
 from tenor.core.work import in_parallel, quiet
@@ -67,8 +68,8 @@ def inputs_of(spec, speech):
         inputs = list(map(spec.source.load(quiet).frames, clips))
     else:
         inputs = ["a good day", "a bad day", "good, good!", "", "<b>=1+1 音声", "A good day " * 200]
-        if spec.reader:
-            inputs = [Reading(text, spec.reader.load(quiet)(text)) for text in inputs]
+        if reader := spec.reader_for("english"):
+            inputs = [reading_of(reader, text) for text in inputs]
     return inputs[:3], inputs[3:]
 
 

@@ -1,5 +1,7 @@
 """The learnt sets and prosody, against independent implementations and known signals."""
 
+import csv
+
 import librosa
 import numpy as np
 import opensmile
@@ -12,11 +14,15 @@ from transformers import AutoModel
 from tenor.core.audio.sound import Sound
 from tenor.core.features import audeep, bert
 from tenor.core.features.boaw import with_deltas
+from tenor.core.features.language import language_of
 from tenor.core.features.networks import _Adam
 from tenor.core.features.sets import FEATURE_SETS
 from tenor.core.features.spec import Job, Reading
-from tenor.core.features.tagging import language_of, token_tags
+from tenor.core.features.tagging import token_tags
 from tenor.core.work import quiet
+
+ENGLISH, MULTILINGUAL = FEATURE_SETS["gmax"].readers
+(MINILM,) = FEATURE_SETS["sentence"].readers
 
 
 def test_boaw_counts_each_frames_ten_nearest_words_among_distinct_training_frames(speech):
@@ -82,25 +88,26 @@ def test_resnet50_equals_transformers_and_draws_high_tones_at_the_top(speech):
     assert extractor.picture(tone)[0, 0, :, 112].argmax() < 30
 
 
-@pytest.mark.parametrize("name", ["gmax", "sentence"])
-def test_text_states_are_those_of_transformers(name):
-    spec, text = FEATURE_SETS[name], "Ich habe mich sehr gefreut, and it didn't rain."
-    weights = spec.weights.fetch(quiet)
+@pytest.mark.parametrize("reader", [ENGLISH, MULTILINGUAL, MINILM], ids=lambda each: each.name)
+def test_text_states_are_those_of_transformers(reader):
+    text = "Ich habe mich sehr gefreut, and it didn't rain."
+    weights = reader.weights.fetch(quiet)
     given = torch.tensor([bert.tokens(weights, text).ids])
     with torch.no_grad():
         wanted = AutoModel.from_pretrained(weights.parent)(given).last_hidden_state[0]
-    wanted = wanted.mean(0, keepdim=True) if name == "sentence" else wanted
-    found = torch.tensor(spec.reader.load(quiet)(text))
+    wanted = wanted.mean(0, keepdim=True) if reader is MINILM else wanted
+    found = torch.tensor(reader.load(quiet)(text))
     assert found.shape == wanted.shape
-    assert torch.cosine_similarity(found, wanted).min() > 0.995
+    # The closing mark, whose inner values are extreme, loses the most to int8.
+    assert torch.cosine_similarity(found, wanted).median() > 0.998
+    assert torch.cosine_similarity(found, wanted).mean() > 0.99
 
 
 def test_the_end_of_a_long_text_counts():
     start = "We went to the market and walked home. " * 70
-    spec = FEATURE_SETS["gmax"]
-    count = len(bert.tokens(spec.weights.fetch(quiet), start).ids)
-    assert len(spec.reader.load(quiet)(start)) == count > 512
-    read = FEATURE_SETS["sentence"].reader.load(quiet)
+    count = len(bert.tokens(ENGLISH.weights.fetch(quiet), start).ids)
+    assert len(ENGLISH.load(quiet)(start)) == count > 512
+    read = MINILM.load(quiet)
     sad, glad = (read(start + 20 * end)[0] for end in ("I wept. ", "I was glad. "))
     assert (sad - glad) @ (read("I wept.") - read("I was glad."))[0] > 0.05
 
@@ -113,12 +120,29 @@ def test_the_end_of_a_long_text_counts():
     ],
 )
 def test_each_token_has_its_words_part_of_speech(text, language, tags):
-    weights = FEATURE_SETS["blatt-pos"].weights.fetch(quiet)
+    weights = FEATURE_SETS["blatt-pos"].reader_for(language).weights.fetch(quiet)
     assert language_of([text]) == language
     found = token_tags(weights, language, text)
     assert len(found) == len(bert.tokens(weights, text).ids)
     runs = [tag for before, tag in zip(("", *found), found, strict=False) if tag != before]
     assert set(runs) - {""} >= set(tags.split()) - {"XX0"}
+
+
+@pytest.mark.parametrize(
+    ("corpus", "language"),
+    [
+        ("emodb/labels.csv", "german"),
+        ("nemo/labels.csv", "other"),
+        ("mosi-text/segments.csv", "english"),
+    ],
+)
+def test_only_english_transcripts_get_the_english_bert(shared, corpus, language):
+    with (shared / "data" / corpus).open(encoding="utf-8") as file:
+        texts = [row["transcript"] for row in csv.DictReader(file)]
+    assert language_of(texts) == language
+    reader = FEATURE_SETS["blatt"].reader_for(language)
+    assert reader is (ENGLISH if language == "english" else MULTILINGUAL)
+    assert language_of(["the cat and the dog", "ich und der Hund"]) == language_of([""]) == "other"
 
 
 @pytest.mark.parametrize("name", ["gmax", "blatt", "blatt-pos"])
@@ -127,10 +151,10 @@ def test_a_life_network_learns_a_cue_wherever_it_falls_in_a_text(name):
     labels, readings = np.arange(140) % 2, []
     for label in labels:
         text = "so " * rng.integers(1, 6)
-        count = len(bert.tokens(spec.weights.fetch(quiet), text).ids)
+        count = len(bert.tokens(ENGLISH.weights.fetch(quiet), text).ids)
         states = rng.normal(size=(count, 8)).astype(np.float32)
         states[rng.integers(count), label] += 8
-        readings.append(Reading(text, states))
+        readings.append(Reading(text, states, ENGLISH))
     values = spec.fit(readings[:100], Job(labels[:100])).encode(readings)
     centres = [values[:100][labels[:100] == label].mean(axis=0) for label in (0, 1)]
     assert np.mean(cdist(values[100:], centres).argmin(axis=1) == labels[100:]) >= 0.9

@@ -34,7 +34,7 @@ def clips(tmp_path_factory):
     rows = [["file", "speaker", "partition", "label", "transcript"]]
     for i in range(12):
         write_wav(folder / f"{i}.wav", samples[4000 + 8000 * i :][: 8000 if i % 3 else 4800])
-        text = f"a {'good' if i % 2 else 'bad'} day {i}"
+        text = f"the {'good' if i % 2 else 'bad'} day {i}"
         rows.append([f"{i}.wav", i // 4, "test" if i > 7 else "train", "ny"[i % 2], text])
     return write_csv(folder / "labels.csv", rows)
 
@@ -73,7 +73,7 @@ def test_a_fit_is_cached_by_its_items_labels_and_seed(clips, fits, empty_cache):
         return len(fits)
 
     relabelled = clips.with_name("relabelled.csv")
-    relabelled.write_text(clips.read_text().replace(",n,a bad day 0", ",y,a bad day 0"))
+    relabelled.write_text(clips.read_text().replace(",n,the bad day 0", ",y,the bad day 0"))
     assert [made("blind"), made("taught"), made("blind"), made("taught")] == [1, 1, 0, 0]
     assert [made("blind", relabelled), made("taught", relabelled)] == [0, 1]
     assert [made("blind", seed=1), made("blind", cache=False)] == [1, 1]
