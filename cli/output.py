@@ -5,12 +5,17 @@ import sys
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from tenor.core.bench.findings import Findings
+from tenor.core.bench.layout import Key
+from tenor.core.bench.outcome import Outcome
+from tenor.core.bench.sheets import LEGEND, Sheet, ranking, sheets, standing_text
 from tenor.core.errors import Skipped
-from tenor.core.learning.choices import CLASSIFIERS
 from tenor.core.learning.model import Prediction
-from tenor.core.learning.results import UNSCORED, Evaluation, Result
+from tenor.core.learning.recipe import PICK
+from tenor.core.learning.results import UNSCORED, Result
 
 _MOST_LISTED = 50
+_MOST_RANKED = 10
 
 
 def _safe(text: str) -> str:
@@ -44,17 +49,20 @@ def skipped(files: Sequence[Skipped]) -> None:
         aside(f"Skipped {each.file}: {each.reason}")
 
 
-def evaluation(found: Evaluation) -> None:
-    setup = found.results[0].setup
-    best = max(found.results, key=lambda result: result.uar)
-    matrix = best.confusion
-    line(f"{setup.recipe.target}: {matrix.total} items, {setup.description}")
-    line()
-    heads = ["Features", "Classifier", "UAR", "95% interval", "Accuracy", "Kappa", "Macro F1"]
-    table([heads, *map(_scores, found.results)], left=2)
-    line(f"Chance UAR is {matrix.chance:.1%}, and majority accuracy {matrix.majority:.1%}.")
-    line()
-    _matrix(best)
+def evaluation(found: Outcome) -> None:
+    key = found.headline()
+    assert key
+    best = found.done[key]
+    if len(found.keys) > 1:
+        for sheet in sheets(found):
+            _sheet(sheet)
+        if found.standings:
+            line(LEGEND)
+            line()
+    for part in range(len(found.parts)):
+        if top := found.headline(part):
+            _ranking(found, top)
+    _matrix(best, found.title_of(key))
     guesses = [each for each in best.predictions() if each["fold"] is None]
     if (best.fold_of == UNSCORED).any():
         line()
@@ -62,25 +70,53 @@ def evaluation(found: Evaluation) -> None:
         table([["Unlabelled item", "Predicted", "Confidence"], *rows[:_MOST_LISTED]], left=2)
         if rows[_MOST_LISTED:]:
             line(f"and {len(rows) - _MOST_LISTED} more, which --json lists.")
-    for note in setup.notes:
+    for note in found.notes():
         line(f"Note: {note}")
+    for reason in found.reasons():
+        line(f"Not run: {reason}")
 
 
-def _scores(result: Result) -> list[str]:
-    return [
-        result.cell.row_title(),
-        CLASSIFIERS[result.cell.classifier],
-        f"{result.uar:.1%}",
-        "{:.1%} to {:.1%}".format(*result.interval) if result.interval else "one group",
-        f"{result.accuracy:.1%}",
-        f"{result.kappa:.3f}",
-        f"{result.confusion.f1:.1%}",
-    ]
+def _sheet(sheet: Sheet) -> None:
+    line(sheet.title)
+    # The mark hangs to the right, so that the digits stay in line.
+    rows = [[name, *(e.marked.ljust(len(e.text) + 1) for e in own)] for name, own in sheet.rows]
+    rows.insert(0, ["", *(f"{name} " for name in sheet.columns)])
+    widths = [max(map(len, column)) + 2 for column in zip(*rows, strict=True)]
+    heading, at = " " * widths[0], 1
+    for name, count in sheet.spans():
+        room = sum(widths[at : at + count]) - 2
+        rows[0][at] = rows[0][at].rjust(widths[at] - 2 + max(len(name) - room, 0))
+        heading += f" {name} ".center(room, "-") if len(name) + 4 <= room else name.rjust(room)
+        heading, at = f"{heading}  ", at + count
+    if sheet.spans():
+        line(heading.rstrip())
+    table(rows)
+    line()
 
 
-def _matrix(result: Result) -> None:
+def _ranking(found: Outcome, top: Key) -> None:
+    matrix, setup = found.done[top].confusion, found.done[top].setup
+    line(f"{setup.recipe.target}: {matrix.total} items, {setup.description}")
+    rows = ranking(found, top.part)
+    table(rows[: _MOST_RANKED + 1])
+    if more := len(rows[_MOST_RANKED + 1 :]):
+        line(f"and {more} more, which --json, --report and --export list.")
+    line(f"Chance UAR is {matrix.chance:.1%}, and majority accuracy {matrix.majority:.1%}.")
+    if top.cell == PICK:
+        line(standing_text(found, top))
+    line()
+
+
+def findings(found: Findings, *, mistakes: bool) -> None:
+    for title, rows in found.tables(mistakes=mistakes):
+        line()
+        line(title)
+        table(rows)
+
+
+def _matrix(result: Result, title: str) -> None:
     matrix = result.confusion
-    line(f"{result.cell.title()} (rows are true classes)")
+    line(f"{title} (rows are true classes)")
     rows = [
         [name, *map(str, counts), f"{recall:.0%}"]
         for name, counts, recall in zip(result.classes, matrix.counts, matrix.recall, strict=True)

@@ -10,23 +10,25 @@ import numpy as np
 from tenor.core.audio.chunks import SHORTEST_SECONDS
 from tenor.core.audio.media import is_media
 from tenor.core.audio.sound import Sound
+from tenor.core.bench.design import Design, load_design
+from tenor.core.bench.outcome import Outcome
+from tenor.core.bench.revisit import model_in
+from tenor.core.bench.run import Run
 from tenor.core.errors import FileError, Skipped, TenorError
 from tenor.core.features.extraction import Resources
 from tenor.core.features.sets import sets_in, sound_sets
-from tenor.core.features.spec import SoundSet, TextSet
+from tenor.core.features.spec import SoundSet
 from tenor.core.formats.feature_files import FeatureTable
 from tenor.core.formats.finder import files_under
 from tenor.core.formats.importing import open_data
 from tenor.core.learning.checks import default_features, obstacle
 from tenor.core.learning.choices import BY_CHUNK
 from tenor.core.learning.dataset import Dataset
-from tenor.core.learning.experiment import Experiment
 from tenor.core.learning.items import items_of, targets_of, tier_named
-from tenor.core.learning.model import Model, Prediction, model_from
+from tenor.core.learning.model import Model, Prediction
 from tenor.core.learning.model_file import load_model
 from tenor.core.learning.prediction import predict_files
-from tenor.core.learning.recipe import Recipe
-from tenor.core.learning.results import Evaluation
+from tenor.core.learning.recipe import PICK, Recipe
 from tenor.core.project.records import Corpus
 from tenor.core.work import Progress, quiet
 
@@ -38,37 +40,57 @@ def _corpus(data: Place | Corpus, progress: Progress) -> Corpus:
     return data if isinstance(data, Corpus) else open_data(data, progress=progress)
 
 
+def _planned(
+    data: Place | Corpus, recipe: Place | Design | None, resources: Resources, **choices: Any
+) -> Run:
+    design = recipe if isinstance(recipe, Design) else load_design(recipe) if recipe else Design()
+    if choices.get("test_on"):
+        choices["test_on"] = os.fspath(choices["test_on"])
+    design = design.changed(**choices)
+    return Run(_corpus(data, resources.progress), design, resources)
+
+
 def evaluate(
     data: Place | Corpus,
     *,
+    recipe: Place | Design | None = None,
     jobs: int | None = None,
     cache: bool = True,
     progress: Progress = quiet,
     **choices: Any,
-) -> Evaluation:
-    """Cross-validate. `choices` are the fields of a `Recipe`, such as `target` and `features`."""
-    recipe = Recipe.from_dict(choices)
-    return Experiment(_corpus(data, progress), recipe, Resources(jobs, cache, progress)).evaluate()
+) -> Outcome:
+    """Cross-validate.
+
+    Args:
+        recipe: the name or file of one, such as `auto` or `haider2019`.
+        choices: any keys of a recipe file, such as `target`, `features` and `test_on`.
+    """
+    return _planned(data, recipe, Resources(jobs, cache, progress), **choices).finish()
 
 
 def train(
     data: Place | Corpus,
     *,
+    recipe: Place | Design | None = None,
     jobs: int | None = None,
     cache: bool = True,
     progress: Progress = quiet,
     **choices: Any,
-) -> tuple[Model, Evaluation]:
-    """Cross-validate one method, then fit it on every labelled item."""
-    recipe = Recipe.from_dict(choices)
-    experiment = Experiment(_corpus(data, progress), recipe, Resources(jobs, cache, progress))
-    if len(experiment.cells) > 1:
+) -> tuple[Model, Outcome]:
+    """Cross-validate one method, or the pick of several, then fit it on every labelled item."""
+    return trained(_planned(data, recipe, Resources(jobs, cache, progress), **choices))
+
+
+def trained(run: Run) -> tuple[Model, Outcome]:
+    key, *others = run.outcome.keys
+    if run.outcome.parts[1:] or (others and key.cell != PICK):
         raise TenorError(
-            "A model is one method: give one classifier, and one feature set or fusion such as "
-            "mrcg+words. Compare several with evaluate."
+            "A model is one method: give one target, split and classifier, and one feature set or "
+            "fusion such as mrcg+words. Compare several with evaluate, or add --pick to train the "
+            "best of them."
         )
-    evaluation = experiment.evaluate()
-    return model_from(experiment, experiment.cells[0]), evaluation
+    outcome = run.finish()
+    return model_in(run.experiments[0][1], key.cell), outcome
 
 
 def predict(
@@ -129,15 +151,8 @@ def extract_features(
         raise FileError(unread[0].file, unread[0].reason)
     blocks, columns = [], []
     for spec in sets:
-        if isinstance(spec, TextSet):
-            encoder = spec.fit(dataset.texts)
-            blocks.append(encoder.encode(dataset.texts))
-            names = encoder.columns()
-        elif isinstance(spec, SoundSet):
-            blocks.append(dataset.rows(spec.name, aggregate))
-            names = spec.load(progress).columns()
-            if aggregate == "mean+std":
-                names = [f"{name}_chunk_{how}" for how in ("mean", "std") for name in names]
+        values, names = dataset.feature_table(spec, aggregate, progress)
+        blocks.append(values)
         columns += [f"{spec.name}:{name}" for name in names] if sets[1:] else names
     skipped = [Skipped(each.file, each.reason) for each in corpus.problems] + unread
     return FeatureTable(np.hstack(blocks), columns, [item.name for item in dataset.items], skipped)

@@ -7,7 +7,7 @@ import numpy as np
 
 from tenor.core.arrays import Ints
 from tenor.core.errors import TenorError
-from tenor.core.features.spec import FeatureSet, TextSet
+from tenor.core.features.spec import FeatureSet
 from tenor.core.learning.items import Item, targets_of, tier_named
 from tenor.core.learning.recipe import DEFAULT_FEATURES, DEMO_FEATURES, Recipe
 from tenor.core.learning.splits import Fold, Plan, Split, plan_folds
@@ -45,10 +45,10 @@ def completed(recipe: Recipe, corpus: Corpus) -> Recipe:
 
 def obstacle(spec: FeatureSet, items: Sequence[Item]) -> str | None:
     """Say why a set cannot run on these items, if it cannot."""
-    if isinstance(spec, TextSet):
+    if spec.reads == "text":
         if not any(item.values.get(TRANSCRIPT) for item in items):
             return f"{spec.name} reads transcripts, and these items have none."
-    elif not any(item.spans for item in items):
+    elif spec.reads == "sound" and not any(item.spans for item in items):
         return f"{spec.name} reads sound, and these items have no recordings."
     return spec.missing()
 

@@ -3,6 +3,7 @@
 CLASSIFIERS = {
     "lda": "LDA",
     "svm": "Linear SVM",
+    "blend": "LDA + ridge",
     "logistic": "Logistic",
     "rbf-svm": "RBF SVM",
     "1nn": "1-NN",
@@ -29,6 +30,12 @@ FUSIONS = {
     "borda": "Late: Borda count",
 }
 LATE = ("vote", "scores", "borda")
+
+LAYERS = {"all": "All layers", "upper": "Upper layers"}
+LOWER_COLUMNS = {"whisper-tiny": 384, "whisper-base": 512, "whisper-small": 2 * 768}
+"""What `upper` leaves out: Whisper's lowest layer, or the lowest two of twelve."""
+
+PICKS = {"none": "No", "best": "The best", "cautious": "The first, unless clearly beaten"}
 
 BALANCES = {
     "weights": "Class weights",

@@ -1,53 +1,69 @@
 """An experiment: a recipe run on a corpus, fold by fold."""
 
-from collections.abc import Generator, Sequence
+from collections.abc import Callable, Generator, Sequence
 from dataclasses import replace
 from functools import cached_property
-from itertools import groupby
-from typing import Any
 
 import numpy as np
 
-from tenor.core.arrays import Floats, Ints
+from tenor.core.arrays import Ints
 from tenor.core.errors import Skipped, TenorError
 from tenor.core.features.extraction import Resources
 from tenor.core.features.sets import sets_in, sound_sets
-from tenor.core.features.spec import TextSet
 from tenor.core.formats.importing import SYNTHETIC_NOTE
 from tenor.core.learning.checks import checked_plan, completed, obstacle
-from tenor.core.learning.classifiers.table import FITTERS, MOST_RBF_ROWS
+from tenor.core.learning.classifiers.table import MOST_RBF_ROWS
 from tenor.core.learning.dataset import Dataset
-from tenor.core.learning.fitting import Fitted, Fitter
+from tenor.core.learning.fitting import Fitted, Fitter, Tested
 from tenor.core.learning.fold import Study, Training
 from tenor.core.learning.items import items_of
-from tenor.core.learning.recipe import Cell, Recipe
+from tenor.core.learning.recipe import PICK, Cell, Recipe
 from tenor.core.learning.results import UNSCORED, Evaluation, Result, Setup
+from tenor.core.learning.schedule import Cost, batches, cost_of
 from tenor.core.learning.splits import Fold
 from tenor.core.project.records import Corpus
 from tenor.core.work import blas_threads, cores, in_parallel
 
 _PARALLEL_BYTES = 600 * 2**20
 
+Report = Callable[[], None]
 _Task = tuple[list[Cell], int]
 """Cells that share a fold's work, and that fold's number or `UNSCORED`."""
 
 
 class Experiment:
-    """Making one is quick, and raises `TenorError` if it could not be run."""
+    """Making one is quick, and raises `TenorError` if it could not be run.
 
-    def __init__(self, corpus: Corpus, recipe: Recipe, resources: Resources | None = None) -> None:
+    Args:
+        cells: the ones to score, where that is not all the recipe's combinations.
+
+    Attributes:
+        candidates: the cells that `PICK` chooses from.
+        failed: why each cell that broke down in some fold did so.
+    """
+
+    def __init__(
+        self,
+        corpus: Corpus,
+        recipe: Recipe,
+        resources: Resources | None = None,
+        cells: Sequence[Cell] = (),
+    ) -> None:
         self.corpus, self.resources = corpus, resources or Resources()
         self.recipe = recipe = completed(recipe, corpus)
-        self.cells = recipe.cells()
+        self.candidates = list(cells or recipe.cells())
+        self.cells = [PICK] * (recipe.pick != "none") + self.candidates
+        self.notes = [SYNTHETIC_NOTE] * corpus.synthetic
+        self.failed: dict[Cell, str] = {}
         self.sets = sets_in(*recipe.features)
         self.skipped = [Skipped(each.file, each.reason) for each in corpus.problems]
         self.results: dict[Cell, Result] = {}
         self._cores = cores(self.resources.jobs)
-        self._items = items_of(corpus, recipe.target, whose=recipe.labels, words=recipe.transcript)
+        self.items = items_of(corpus, recipe.target, whose=recipe.labels, words=recipe.transcript)
         for spec in self.sets:
-            if reason := obstacle(spec, self._items):
+            if reason := obstacle(spec, self.items):
                 raise TenorError(reason)
-        _, y, self.plan = checked_plan(corpus, recipe, self._items, [()] * len(self._items))
+        _, y, self.plan = checked_plan(corpus, recipe, self.items, [()] * len(self.items))
         self._check_size(np.ones(len(y), np.intp), y)
 
     def _check_size(self, rows: Ints, y: Ints) -> None:
@@ -60,13 +76,13 @@ class Experiment:
         recipe = self.recipe
         dataset, unread = Dataset.extract(
             self.corpus,
-            self._items,
+            self.items,
             sound_sets(self.sets),
             recipe.preparation,
             self.resources,
             recipe.speaker_norm,
         )
-        self.skipped += unread
+        self.skipped = list(dict.fromkeys([*self.skipped, *unread]))
         try:
             classes, y, plan = checked_plan(self.corpus, recipe, dataset.items, dataset.sounds)
         except TenorError as error:
@@ -81,8 +97,8 @@ class Experiment:
     @cached_property
     def setup(self) -> Setup:
         study, plan = self.study, self.study.plan
-        notes = [SYNTHETIC_NOTE] * self.corpus.synthetic + plan.notes
-        if any(isinstance(spec, TextSet) for spec in self.sets) and "" in study.dataset.texts:
+        notes = self.notes + plan.notes
+        if any(spec.reads == "text" for spec in self.sets) and "" in study.dataset.texts:
             notes.append(f"{study.dataset.texts.count('')} items have no transcript.")
         return Setup(
             recipe=self.recipe,
@@ -95,87 +111,134 @@ class Experiment:
             notes=notes,
         )
 
-    def run(self) -> Generator[Result]:
-        """Yield a cell's result each time that it grows by a fold. Cheap cells come first."""
-        setup, progress = self.setup, self.resources.progress
-        numbers = [*range(setup.folds), *[UNSCORED] * bool((self.study.y < 0).any())]
-        waiting = [c for c in self.cells if not (c in self.results and self.results[c].finished)]
-        waiting.sort(key=lambda cell: FITTERS[cell.classifier].cost)
-        done, total = 0, len(waiting) * len(numbers)
+    def release(self) -> None:
+        """Free the features. They are read again if they are needed."""
+        vars(self).pop("study", None)
 
-        def check() -> None:
-            progress("Cross-validating", done, total)
+    def cost(self, cell: Cell) -> Cost:
+        return max(map(cost_of, self.candidates)) if cell == PICK else cost_of(cell)
 
-        for cost, group in groupby(waiting, lambda cell: FITTERS[cell.classifier].cost):
-            cells = list(group)
-            self.results |= {cell: Result.empty(setup, cell) for cell in cells}
-            batches = [[cell] for cell in cells] if cost else [cells]
-            tasks = [(batch, number) for batch in batches for number in numbers]
-            workers = min(self._workers(cells), len(tasks))
+    def waiting(self) -> list[Cell]:
+        done = {cell for cell, result in self.results.items() if result.finished}
+        return [cell for cell in self.cells if cell not in done and cell not in self.failed]
 
-            def work(task: _Task, workers: int = workers) -> list[tuple[Floats, dict[str, Any]]]:
-                fold = self._fold(task[1])
-                fitter = Fitter(Training(self.study, fold, check, self._cores // workers))
-                fitted = (fitter.fit(cell) for cell in task[0])
-                return [(fitter.scores(each, fold.test), _choices(each)) for each in fitted]
+    def run(self, cells: Sequence[Cell] = (), report: Report | None = None) -> Generator[Result]:
+        """Yield a cell's result each time that it grows by a fold. Cheap cells come first.
 
-            with blas_threads(self._cores // workers):
-                for (batch, number), found in zip(
-                    tasks, in_parallel(work, tasks, workers), strict=True
-                ):
-                    for cell, (scores, choices) in zip(batch, found, strict=True):
-                        done += 1
-                        yield self._grown(cell, number, scores, choices)
+        A run that was stopped carries on from the folds that it had finished.
+
+        Args:
+            cells: run only these.
+            report: called now and then, in place of this experiment's own count of folds.
+        """
+        setup = self.setup
+        waiting = [cell for cell in self.waiting() if not cells or cell in cells]
+        for cell in waiting:
+            self.results.setdefault(cell, Result.empty(setup, cell))
+
+        def count() -> None:
+            done = sum(self.results[cell].folds_done for cell in waiting if cell in self.results)
+            self.resources.progress("Cross-validating", done, len(waiting) * setup.folds)
+
+        check = report or count
+        for cost in sorted(set(map(self.cost, waiting))):
+            group = [cell for cell in waiting if self.cost(cell) == cost]
+            yield from self._run(self._tasks(group), self._workers(group), check)
         check()
+
+    def _tasks(self, cells: list[Cell]) -> list[_Task]:
+        """Unlabelled items are predicted first, so that a finished cell lacks nothing."""
+        numbers = [*[UNSCORED] * bool((self.study.y < 0).any()), *range(self.setup.folds)]
+        tasks = []
+        for batch in batches(cells):
+            for number in numbers:
+                done = max(number, 0)
+                if left := [cell for cell in batch if self.results[cell].folds_done <= done]:
+                    tasks.append((left, number))
+        return tasks
+
+    def _run(self, tasks: list[_Task], workers: int, check: Report) -> Generator[Result]:
+        workers = min(workers, len(tasks))
+
+        def work(task: _Task) -> list[Tested | TenorError]:
+            fitter = Fitter(
+                Training(self.study, self._fold(task[1]), check, self._cores // workers)
+            )
+            return [self._tested(fitter, cell) for cell in task[0]]
+
+        with blas_threads(self._cores // workers):
+            for (cells, number), found in zip(
+                tasks, in_parallel(work, tasks, workers), strict=True
+            ):
+                for cell, each in zip(cells, found, strict=True):
+                    if isinstance(each, TenorError):
+                        self.failed.setdefault(cell, str(each))
+                        self.results.pop(cell, None)
+                    elif cell not in self.failed:
+                        yield self._grown(cell, number, each)
+
+    def _tested(self, fitter: Fitter, cell: Cell) -> Tested | TenorError:
+        if cell in self.failed:
+            return TenorError(self.failed[cell])
+        try:
+            return fitter.test_winner(self.candidates) if cell == PICK else fitter.test(cell)
+        except TenorError as error:
+            return error
 
     def _workers(self, cells: Sequence[Cell]) -> int:
         """Run folds side by side while they are small. A forest spreads its trees instead."""
-        if cells[0].classifier == "forest":
+        cells = self.candidates if PICK in cells else cells
+        if all(cell.classifier == "forest" for cell in cells):
             return 1
         rows = max(int(self.study.dataset.counts(cell.aggregate).sum()) for cell in cells)
-        width = sum(getattr(spec, "size", 5000) + 3 * min(rows, 8000) for spec in self.sets)
+        width = max(
+            sum((spec.size or 5000) + 3 * min(rows, 8000) for spec in sets_in(*features))
+            for features in ([cell.features for cell in batch] for batch in batches(cells))
+        )
         return max(min(self._cores, _PARALLEL_BYTES // (8 * rows * width)), 1)
 
     def _fold(self, number: int) -> Fold:
-        y = self.study.y
         if number == UNSCORED:
-            return Fold(np.flatnonzero(y >= 0), np.flatnonzero(y < 0))
+            return replace(self.final(), test=np.flatnonzero(self.study.y < 0))
         return self.study.plan.folds[number]
 
-    def _grown(self, cell: Cell, number: int, scores: Floats, choices: dict[str, Any]) -> Result:
+    def final(self) -> Fold:
+        """The items that a saved model trains on."""
+        labelled = np.flatnonzero(self.study.y >= 0)
+        return replace(self.study.plan.final or Fold(labelled, labelled), test=labelled[:0])
+
+    def _grown(self, cell: Cell, number: int, tested: Tested) -> Result:
         old, test = self.results[cell], self._fold(number).test
         new = replace(
             old,
             scores=old.scores.copy(),
             fold_of=old.fold_of.copy(),
-            choices=old.choices if number == UNSCORED else (*old.choices, choices),
+            choices=old.choices if number == UNSCORED else (*old.choices, tested[1]),
         )
-        new.scores[test], new.fold_of[test] = scores, number
+        new.scores[test], new.fold_of[test] = tested[0], number
         self.results[cell] = new
         return new
 
     def evaluate(self) -> Evaluation:
-        """Run every cell that has not finished."""
+        """Run every cell that has not finished. Raise `TenorError` if one cannot."""
         for _ in self.run():
             pass
+        for reason in self.failed.values():
+            raise TenorError(reason)
         return Evaluation([self.results[cell] for cell in self.cells], self.skipped)
 
-    def fit_all(self, cell: Cell) -> Fitted:
-        """Fit a cell on every labelled item."""
-        fold = Fold(np.flatnonzero(self.study.y >= 0), np.zeros(0, np.intp))
-
+    def _final_fitter(self) -> Fitter:
         def check() -> None:
             self.resources.progress("Training on all items", 0, 0)
 
+        return Fitter(Training(self.study, self.final(), check, self._cores))
+
+    def winner(self) -> Cell:
+        """Pick the winner on every labelled item, just as each fold did on its own."""
         with blas_threads(self._cores):
-            return Fitter(Training(self.study, fold, check, self._cores)).fit(cell)
+            return self._final_fitter().winner(self.candidates)[0]
 
-
-def _choices(fitted: Fitted) -> dict[str, Any]:
-    choices: dict[str, Any] = {}
-    if len(FITTERS[fitted.cell.classifier].grid) > 1:
-        cs = [member.c for member in fitted.members]
-        choices["c"] = cs if cs[1:] else cs[0]
-    if fitted.cell.fusion == "weighted":
-        choices["weights"] = dict(fitted.members[0].prepared.inputs.sets)
-    return choices
+    def fit_all(self, cell: Cell) -> Fitted:
+        """Fit a cell on every labelled item."""
+        with blas_threads(self._cores):
+            return self._final_fitter().fit(cell)

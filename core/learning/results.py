@@ -1,5 +1,6 @@
 """Results: held-out predictions, and the scores that follow from them."""
 
+from collections import Counter
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 from importlib import metadata
@@ -11,8 +12,8 @@ from tenor.core.arrays import Floats, Ints
 from tenor.core.errors import Skipped
 from tenor.core.learning.calibration import fit_temperature, softmax
 from tenor.core.learning.items import Item
-from tenor.core.learning.recipe import Cell, Recipe
-from tenor.core.learning.scores import Confusion, interval, resampled_uars
+from tenor.core.learning.recipe import PICK, Cell, Recipe
+from tenor.core.learning.scores import Confusion, Draws, interval, resampled
 from tenor.core.project.records import SPEAKER
 
 UNSCORED, WAITING = -1, -2
@@ -79,6 +80,11 @@ class Result:
         return np.flatnonzero(self.fold_of >= 0)
 
     @cached_property
+    def answered(self) -> Ints:
+        """The items that have a prediction, scored or not."""
+        return np.flatnonzero(self.fold_of != WAITING)
+
+    @cached_property
     def predicted(self) -> Ints:
         return np.asarray(self.scores.argmax(axis=1))
 
@@ -100,14 +106,14 @@ class Result:
         return self.confusion.kappa
 
     @cached_property
-    def draws(self) -> Floats | None:
+    def draws(self) -> Draws | None:
         at = self.tested
-        return resampled_uars(self.setup.truth[at], self.predicted[at], self.setup.units[at])
+        return resampled(self.setup.truth[at], self.predicted[at], self.setup.units[at])
 
     @property
     def interval(self) -> tuple[float, float] | None:
         """The 95% interval of the UAR, by bootstrap over speakers."""
-        return interval(self.draws)
+        return interval(self.draws.uar if self.draws else None)
 
     @cached_property
     def temperature(self) -> float:
@@ -122,6 +128,10 @@ class Result:
         at = self.tested
         found = at[(self.setup.truth[at] == true) & (self.predicted[at] == predicted)]
         return sorted(found.tolist(), key=lambda i: -self.probabilities[i, predicted])
+
+    def chosen(self) -> Counter[Cell]:
+        """For `PICK`, count the folds that each cell won."""
+        return Counter(Cell(**each["chosen"]) for each in self.choices if self.cell == PICK)
 
     def summary(self) -> dict[str, Any]:
         matrix = self.confusion
@@ -159,7 +169,7 @@ class Result:
                 "predicted": self.classes[self.predicted[i]],
                 "confidence": round(float(self.probabilities[i].max()), 4),
             }
-            for i in np.flatnonzero(self.fold_of != WAITING)
+            for i in self.answered
         ]
 
 
@@ -169,11 +179,3 @@ class Evaluation:
 
     results: list[Result]
     skipped: list[Skipped] = field(default_factory=list)
-
-    def to_dict(self) -> dict[str, Any]:
-        return {
-            "results": [r.summary() | {"predictions": r.predictions()} for r in self.results],
-            "skipped": [{"file": each.file, "reason": each.reason} for each in self.skipped],
-            "recipe": self.results[0].setup.recipe.to_dict(),
-            "versions": library_versions(),
-        }

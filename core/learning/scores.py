@@ -1,6 +1,7 @@
 """Scores of held-out predictions."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -73,8 +74,16 @@ class Confusion:
         return float(self.counts.sum(axis=1).max() / max(self.total, 1))
 
 
-def resampled_uars(truth: Ints, predicted: Ints, units: Ints) -> Floats | None:
-    """Return the UAR of bootstrap draws of whole units, or None with a single unit.
+class Draws(NamedTuple):
+    """Scores on bootstrap draws of whole units, and how many units there are to draw from."""
+
+    uar: Floats
+    accuracy: Floats
+    units: int
+
+
+def resampled(truth: Ints, predicted: Ints, units: Ints) -> Draws | None:
+    """Return None with a single unit.
 
     The draws depend on `units` alone, so two results on the same items are paired.
     """
@@ -86,13 +95,14 @@ def resampled_uars(truth: Ints, predicted: Ints, units: Ints) -> Floats | None:
     np.add.at(seen, (units, truth), 1)
     np.add.at(right, (units, truth), truth == predicted)
     random = np.random.default_rng(0)
-    uars = []
+    sums = []
     for _ in range(RESAMPLES // 100):
         draws = random.integers(count, size=(100, count)) + count * np.arange(100)[:, None]
         times = np.bincount(draws.ravel(), minlength=100 * count).reshape(100, -1).astype("f")
-        totals = times @ seen
-        uars.append((times @ right / np.maximum(totals, 1)).sum(axis=1) / (totals > 0).sum(axis=1))
-    return np.concatenate(uars)
+        sums.append([times @ seen, times @ right])
+    totals, hits = np.concatenate(sums, axis=1, dtype=np.float64)
+    uars = (hits / np.maximum(totals, 1)).sum(axis=1) / (totals > 0).sum(axis=1)
+    return Draws(uars, hits.sum(axis=1) / totals.sum(axis=1), count)
 
 
 def interval(draws: Floats | None) -> tuple[float, float] | None:

@@ -2,8 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
-from typing import Any, Literal
+from typing import Any, Generic, Literal, TypeVar
 
 import numpy as np
 
@@ -13,6 +12,38 @@ GRAM_ROWS = 8000
 """Up to this many training rows, their Gram matrix is kept."""
 
 Reads = Literal["values", "dots", "distances"]
+T = TypeVar("T")
+
+
+class lazy(Generic[T]):
+    """`cached_property` without Python 3.11's lock, which makes all folds' threads take turns."""
+
+    def __init__(self, compute: Callable[[Any], T]) -> None:
+        self._compute = compute
+
+    def __get__(self, holder: Any, kind: type | None = None) -> T:
+        value = vars(holder)[self._compute.__name__] = self._compute(holder)
+        return value
+
+
+def ranks_of(values: Floats) -> Ints:
+    """Return shape (columns, 2, rows): each row's place in a column's order, and its level.
+
+    Places are all different. Equal values share a level.
+    """
+    size = len(values)
+    ranks = np.empty((values.shape[1], 2, size), np.uint16 if size < 2**16 else np.uint32)
+    step = max(2**17 // size, 1)
+    for start in range(0, len(ranks), step):
+        columns = np.ascontiguousarray(values[:, start : start + step].T)
+        order = columns.argsort(axis=1) + size * np.arange(len(columns))[:, None]
+        ordered, places = columns.ravel()[order], np.empty(columns.shape, ranks.dtype)
+        places.ravel()[order] = np.arange(size, dtype=ranks.dtype)
+        ranks[start : start + step] = places[:, None]
+        if (tied := np.flatnonzero((ordered[:, 1:] == ordered[:, :-1]).any(axis=1))).size:
+            levels = (np.diff(ordered[tied], prepend=ordered[tied, :1]) > 0).cumsum(axis=1)
+            ranks[start + tied, 1] = np.take_along_axis(levels, places[tied], axis=1)
+    return ranks
 
 
 @dataclass(frozen=True)
@@ -42,16 +73,29 @@ class Block:
 
     def __init__(self, values: Floats, train: int) -> None:
         self.values, self.train = values, train
+        self._narrowed: dict[bytes, Block] = {}
 
-    @cached_property
+    def narrowed(self, kept: np.ndarray) -> "Block":
+        """Return the columns that a mask keeps. The same mask gives the same block."""
+        if kept.all():
+            return self
+        if (key := kept.tobytes()) not in self._narrowed:
+            self._narrowed[key] = Block(self.values.compress(kept, axis=1), self.train)
+        return self._narrowed[key]
+
+    @lazy
     def gram(self) -> Floats:
         """Every row's dot product with each training row."""
         known = self.values[: self.train]
         return np.vstack([known @ known.T, self.values[self.train :] @ known.T])
 
-    @cached_property
+    @lazy
     def norms(self) -> Floats:
         return np.asarray(np.einsum("ij,ij->i", self.values, self.values))
+
+    @lazy
+    def ranks(self) -> Ints:
+        return ranks_of(self.values[: self.train])
 
 
 class Space:
@@ -73,14 +117,18 @@ class Space:
         parts = [b.values[rows] if w == 1 else b.values[rows] * np.sqrt(w) for b, w in self._parts]
         return np.hstack(parts) if parts[1:] else parts[0]
 
-    @cached_property
+    @lazy
     def gram(self) -> Floats:
         grams = (block.gram if w == 1 else block.gram * w for block, w in self._parts)
         return sum(grams, next(grams))
 
-    @cached_property
+    @lazy
     def norms(self) -> Floats:
         return np.asarray(np.sum([block.norms * w for block, w in self._parts], axis=0))
+
+    def ranks(self) -> Ints:
+        ranks = [block.ranks for block, _ in self._parts]
+        return np.concatenate(ranks) if ranks[1:] else ranks[0]
 
 
 def squared_distances(dots: Floats, norms: Floats, others: Floats) -> Floats:
@@ -106,16 +154,16 @@ class Sample:
     mix: Any = None
     weighted: bool = False
 
-    @cached_property
+    @lazy
     def counts(self) -> Ints:
         return np.bincount(self.y)
 
-    @cached_property
+    @lazy
     def priors(self) -> Floats:
         classes = len(self.counts)
         return np.full(classes, 1 / classes) if self.weighted else self.counts / len(self.y)
 
-    @cached_property
+    @lazy
     def weights(self) -> Floats:
         """Each member's weight. They average 1."""
         if not self.weighted:
@@ -130,16 +178,25 @@ class Sample:
     def _blend(self, per_row: Floats) -> Floats:
         return per_row if self.mix is None else np.asarray(self.mix @ per_row)
 
-    @cached_property
-    def values(self) -> Floats:
-        whole = np.array_equal(self.rows, np.arange(self.space.train))
-        return self._blend(self.space.values(slice(self.space.train) if whole else self.rows))
+    @lazy
+    def _whole(self) -> bool:
+        return self.mix is None and np.array_equal(self.rows, np.arange(self.space.train))
 
-    @cached_property
+    @lazy
+    def values(self) -> Floats:
+        return self._blend(self.space.values(slice(self.space.train) if self._whole else self.rows))
+
+    @lazy
+    def ranks(self) -> Ints:
+        return self.space.ranks() if self._whole else ranks_of(self.values)
+
+    @lazy
     def gram(self) -> Floats:
+        if self._whole and self.space.has_gram:
+            return self.space.gram[: self.space.train]
         return np.ascontiguousarray(self._blend(self.view(self.rows, "dots")))
 
-    @cached_property
+    @lazy
     def norms(self) -> Floats:
         if self.mix is None:
             return self.space.norms[self.rows]

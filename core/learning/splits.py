@@ -16,7 +16,14 @@ from tenor.core.project.schemes import natural
 _EACH_IN_TURN = 12
 _GROUPED_FOLDS = 10
 _INNER_FOLDS = 5
-_FORMS = "speakers, speakers:K, groups:COLUMN[:K], holdout:0.2, column:NAME or random:K"
+_ENOUGH_INNER_ITEMS = 1000
+_TUNED_ON_DEV = "tuned on dev, trained on train and dev, tested on test"
+FORMS = (
+    "speakers, speakers:K, groups:COLUMN[:K], holdout:0.2, column:NAME, partitions:dev, "
+    "partitions:test, partitions:0.2 or random:K"
+)
+CORPUS = "corpus side"
+"""The tier that says `train` or `test` where two corpora were joined, for the `corpora` split."""
 
 
 @dataclass(frozen=True)
@@ -25,6 +32,7 @@ class Split:
     column: str = ""
     count: int = 0
     share: float = 0.0
+    part: str = ""
 
     @classmethod
     def parse(cls, text: str) -> "Split":
@@ -37,11 +45,31 @@ class Split:
             split = cls(kind, match[1], int(match[2] or 0))
         elif kind == "column" and rest:
             split = cls(kind, rest)
-        elif kind == "holdout" and re.fullmatch(r"0?[.,]\d*[1-9]\d*|", rest):
+        elif kind == "corpora" and not rest:
+            split = cls(kind, CORPUS)
+        elif kind == "partitions" and rest.lower() in ("dev", "test"):
+            split = cls(kind, part=rest.lower())
+        elif kind in ("holdout", "partitions") and re.fullmatch(r"0?[.,]\d*[1-9]\d*|", rest):
             split = cls(kind, share=float(rest.replace(",", ".") or 0.2))
         if split is None or (kind != "column" and re.search(r":\s*0*[01]$", text.strip())):
-            raise TenorError(f"{text!r} is not a split. Use {_FORMS}, with K of 2 or more.")
+            raise TenorError(f"{text!r} is not a split. Use {FORMS}, with K of 2 or more.")
         return split
+
+    def title(self) -> str:
+        """A few words for the head of a column."""
+        if self.kind == "partitions":
+            return (
+                self.part.title() or f"{100 - 100 * self.share:.0f}/{100 * self.share:.0f} resplit"
+            )
+        name = {
+            "speakers": "Speakers held out",
+            "random": "Random folds",
+            "groups": f"Held out by {self.column}",
+            "column": f"Split by {self.column}",
+            "holdout": f"{self.share:.0%} held out",
+            "corpora": "Other corpus",
+        }[self.kind]
+        return f"{name} ({self.count})" if self.count else name
 
 
 @dataclass(frozen=True)
@@ -59,6 +87,7 @@ class Plan:
     groups: for each item, a number shared by those that stay together.
     units: the same for what is resampled for an interval: speakers, where they are known.
     sources: the same for single recordings.
+    final: what a saved model trains on, where that is not simply every labelled item.
     """
 
     folds: list[Fold]
@@ -67,14 +96,19 @@ class Plan:
     sources: Ints
     description: str
     notes: list[str] = field(default_factory=list)
+    final: Fold | None = None
 
     def inner(self, train: Ints, y: Ints, seed: int) -> list[Fold]:
-        """Split training items as the outer folds were, or by recording if they are one group."""
+        """Split training items as the outer folds were, or by recording if they are one group.
+
+        Of a large corpus, only the first few folds are used: they already settle a choice.
+        """
         for groups in (self.groups, self.sources):
             count = min(len(np.unique(groups[train])), _INNER_FOLDS)
             folds = _folds(train, _dealt(groups[train], y[train], count, seed))
             if usable := [each for each in folds if len(np.unique(y[each.train])) > 1]:
-                return usable
+                tested = np.cumsum([len(each.test) for each in usable])
+                return usable[: int(np.searchsorted(tested, _ENOUGH_INNER_ITEMS)) + 1]
         return []
 
 
@@ -155,11 +189,20 @@ def plan_folds(
             groups, noun = parts, "partitions"
     elif unknown:
         notes.append(f"The speaker of {unknown} items is unknown: they may share a voice.")
-    if split.kind == "column":
-        folds, description = _by_column(split.column, items, labelled, _linked(sounds), notes)
-        if any(np.intersect1d(units[each.train], units[each.test]).size for each in folds):
-            notes.append(f"Column {split.column} puts some {noun} on both sides of a split.")
-        return Plan(folds, units, units, sources, description, notes)
+    if split.kind in ("column", "corpora", "partitions"):
+        final = None
+        if split.kind == "partitions":
+            folds, description, final = _by_partition(split, items, y, units, seed, notes)
+        else:
+            folds, description = _by_column(split.column, items, labelled, notes)
+        copies = _linked(sounds)
+        folds = [_without_copies(each, copies, notes) for each in folds]
+        if split.kind == "corpora":
+            description, final = "trained on one corpus, tested on another", folds[0]
+        elif any(np.intersect1d(units[each.train], units[each.test]).size for each in folds):
+            column = split.column or PARTITION
+            notes.append(f"Column {column} puts some {noun} on both sides of a split.")
+        return Plan(folds, units, units, sources, description, notes, final)
     if split.kind == "random":
         groups, noun = _linked(sounds), "items"
         sources = groups
@@ -199,7 +242,7 @@ def _held_out(groups: Ints, y: Ints, share: float, seed: int) -> np.ndarray:
 
 
 def _by_column(
-    column: str, items: Sequence[Item], labelled: Ints, sounds: Ints, notes: list[str]
+    column: str, items: Sequence[Item], labelled: Ints, notes: list[str]
 ) -> tuple[list[Fold], str]:
     if mixed := [items[i].name for i in labelled if len(items[i].values.get(column, ())) > 1]:
         raise TenorError(f"{mixed[0]} has more than one value in column {column}.")
@@ -215,7 +258,7 @@ def _by_column(
         train, dev, test = (labelled[values == name] for name in ("train", "dev", "test"))
         if dev.size and test.size:
             folds = [Fold(np.union1d(train, dev), test, (Fold(train, dev),))]
-            description = "tuned on dev, trained on train and dev, tested on test"
+            description = _TUNED_ON_DEV
         else:
             folds = [Fold(train, dev if dev.size else test)]
             description = f"trained on train, tested on {'dev' if dev.size else 'test'}"
@@ -224,13 +267,44 @@ def _by_column(
     else:
         folds = _folds(labelled, np.array([names.index(value) for value in values]))
         description = f"{len(folds)} folds from column {column}"
+    return folds, description
 
-    def without_copies(each: Fold) -> Fold:
-        kept = each.train[~np.isin(sounds[each.train], sounds[each.test])]
-        if copies := len(each.train) - len(kept):
-            notes.append(f"{copies} training items repeat held-out audio, and were left out.")
-        inner = (without_copies(Fold(np.intersect1d(f.train, kept), f.test)) for f in each.inner)
-        usable = (Fold(f.train, np.intersect1d(f.test, kept)) for f in inner)
-        return Fold(kept, each.test, tuple(f for f in usable if f.train.size and f.test.size))
 
-    return [without_copies(each) for each in folds], description
+def _without_copies(each: Fold, sounds: Ints, notes: list[str]) -> Fold:
+    kept = each.train[~np.isin(sounds[each.train], sounds[each.test])]
+    if copies := len(each.train) - len(kept):
+        notes.append(f"{copies} training items repeat held-out audio, and were left out.")
+    inner = (Fold(np.intersect1d(f.train, kept), np.intersect1d(f.test, kept)) for f in each.inner)
+    usable = (_without_copies(f, sounds, notes) for f in inner)
+    return Fold(kept, each.test, tuple(f for f in usable if f.train.size and f.test.size))
+
+
+def _by_partition(
+    split: Split, items: Sequence[Item], y: Ints, units: Ints, seed: int, notes: list[str]
+) -> tuple[list[Fold], str, Fold]:
+    """A challenge's protocol, on the corpus's own partitions or else on thirds."""
+    labelled = np.flatnonzero(y >= 0)
+    names = np.array([PARTITIONS.get(fold(item.value(PARTITION)), "") for item in items])[labelled]
+    if not {"train", "dev"} <= set(names.tolist()):
+        if len(np.unique(units[labelled])) < 3:
+            raise TenorError("Train, dev and test need partitions, or three speakers or more.")
+        # Dealt without the labels, the thirds are the same for every target.
+        places = _dealt(units[labelled], np.zeros_like(labelled), 3, seed)
+        if len(set(zip(places, y[labelled], strict=True))) < 3 * len(set(y[labelled])):
+            places = _dealt(units[labelled], y[labelled], 3, seed)
+        names = np.array(["train", "dev", "test"])[places]
+        notes.append("The corpus has no train and dev partitions, so it was cut into thirds.")
+    train, dev, test = (labelled[names == name] for name in ("train", "dev", "test"))
+    both, tuning = np.union1d(train, dev), (Fold(train, dev),)
+    final = Fold(labelled, test[:0], tuning)
+    if split.part == "dev":
+        return [Fold(train, dev)], "trained on train, tested on dev", final
+    if split.part == "test":
+        if not test.size:
+            raise TenorError("The test partition has no labels, so it is predicted but not scored.")
+        return [Fold(both, test, tuning)], _TUNED_ON_DEV, final
+    if len(np.unique(units[both])) < 2:
+        raise TenorError("Train and dev hold one speaker, so they cannot be split again.")
+    held = _held_out(units[both], y[both], split.share, seed)
+    description = f"train and dev split again, {held.mean():.0%} held out"
+    return [Fold(both[~held], both[held])], description, final

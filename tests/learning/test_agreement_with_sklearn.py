@@ -12,7 +12,7 @@ from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.feature_selection import SelectKBest
-from sklearn.linear_model import LogisticRegression
+from sklearn.linear_model import LogisticRegression, RidgeClassifier
 from sklearn.model_selection import LeaveOneGroupOut, cross_val_predict
 from sklearn.neighbors import KernelDensity, KNeighborsClassifier
 from sklearn.preprocessing import StandardScaler
@@ -23,7 +23,8 @@ from support import result_on
 from tenor.core import evaluate, extract_features, open_data
 from tenor.core.features.words import terms
 from tenor.core.learning import space
-from tenor.core.learning.classifiers import bayes
+from tenor.core.learning.classifiers import bayes, linear, trees
+from tenor.core.learning.classifiers.machines import Settings
 from tenor.core.learning.items import items_of
 
 
@@ -74,12 +75,10 @@ def plain(name, weights):
         "rbf-svm": SVC(C=10, break_ties=True, **balance),
         "logistic": LogisticRegression(max_iter=2000, **balance),
         "1nn": KNeighborsClassifier(1),
-        "tree": DecisionTreeClassifier(random_state=0, **balance),
-        "forest": RandomForestClassifier(20, random_state=0, **balance),
     }[name]
 
 
-SETTINGS = {"svm": {"c": 0.01}, "rbf-svm": {"c": 10}, "forest": {"trees": 20}}
+SETTINGS = {"svm": {"c": 0.01}, "rbf-svm": {"c": 10}}
 SAMPLERS = {
     "oversample": [RandomOverSampler(random_state=0)],
     "undersample": [RandomUnderSampler(random_state=0)],
@@ -99,15 +98,14 @@ def agreement(result, x, columns, *steps):
 
 
 @pytest.mark.parametrize("balance", ["weights", "none", "oversample", "undersample"])
-@pytest.mark.parametrize("name", ["lda", "svm", "rbf-svm", "logistic", "1nn", "tree", "forest"])
+@pytest.mark.parametrize("name", ["lda", "svm", "rbf-svm", "logistic", "1nn"])
 def test_classifiers_and_balancing(real, name, balance):
     x, columns = real
     result = result_on(
         {"librosa": x}, columns, classifier=name, balance=balance, **SETTINGS.get(name, {})
     )
     steps = *SAMPLERS.get(balance, []), plain(name, balance == "weights")
-    # A tree has many equally good splits, and the last digit of a z-score picks among them.
-    assert agreement(result, x, columns, *steps) >= (0.95 if name == "tree" else 0.98)
+    assert agreement(result, x, columns, *steps) >= 0.98
 
 
 @pytest.mark.parametrize("name", ["lda", "svm", "1nn", "logistic"])
@@ -176,6 +174,79 @@ def test_bayes_sums_kernel_densities(real):
         for j, h in enumerate(widths)
     )
     np.testing.assert_allclose(bayes.log_likelihoods(rows, members, widths), wanted, atol=0.02)
+
+
+@pytest.mark.parametrize("balance", ["weights", "none", "smote"])
+def test_bayes_on_fused_sets_adds_up_to_bayes_on_their_columns(real, balance):
+    x, columns = real
+    choices = {"classifier": "bayes", "balance": balance}
+    fused = result_on({"librosa": x[:, :30], "mrcg": x[:, 30:80]}, columns, **choices)
+    whole = result_on({"librosa": x[:, :80]}, columns, **choices)
+    np.testing.assert_allclose(fused.scores, whole.scores, atol=0.01)
+
+
+def sample_of(x, y, **options):
+    x = StandardScaler().fit_transform(x).astype(np.float32)
+    whole = space.Space([space.Block(x, len(x))], [1])
+    return space.Sample(whole, np.arange(len(x)), y, lambda: None, **options)
+
+
+@pytest.mark.parametrize("width", [50, 546])
+def test_the_ridge_half_of_the_blend(real, width):
+    y = np.unique(real[1]["label"], return_inverse=True)[1]
+    sample = sample_of(real[0][:, :width], y, weighted=True)
+    found = linear.ridge_regression(sample, 20).portable(sample).scores(sample.values)
+    wanted = RidgeClassifier(20, class_weight="balanced").fit(sample.values.astype(float), y)
+    np.testing.assert_allclose(2 * found - 1, wanted.decision_function(sample.values), atol=2e-3)
+
+
+@pytest.mark.parametrize("digits", [1, 6])
+@pytest.mark.parametrize("seed", range(3))
+def test_a_tree_makes_the_same_cuts_where_no_two_are_equally_good(real, seed, digits):
+    random = np.random.default_rng(seed)
+    y = np.unique(real[1]["label"], return_inverse=True)[1]
+    x = sample_of(real[0][:, seed::9], y).values.round(digits)
+    weights = random.uniform(0.5, 2, len(y))
+    grown = trees._grow(space.ranks_of(x), y.astype(np.uint32), weights[None], 99, 15, random)
+    found = trees._joined(x, [grown])
+    wanted = DecisionTreeClassifier(min_samples_leaf=15, random_state=0).fit(x, y, weights)
+    assert len(found.left) == wanted.tree_.node_count > 9
+    assert found.threshold[0] == pytest.approx(wanted.tree_.threshold[0])
+    np.testing.assert_allclose(found.scores(x), wanted.predict_proba(x), atol=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("name", "choices", "plain_model", "margin"),
+    [
+        ("tree", {}, DecisionTreeClassifier(), 0.05),
+        ("forest", {"trees": 40}, RandomForestClassifier(40), 0.04),
+        (
+            "forest",
+            {"trees": 40, "leaf": 20},
+            RandomForestClassifier(40, min_samples_leaf=20),
+            0.04,
+        ),
+    ],
+)
+def test_trees_are_as_accurate(real, name, choices, plain_model, margin):
+    x, columns = real[0][:, ::4], real[1]
+    ours, theirs = [], []
+    for seed in range(3):
+        own = result_on({"mrcg": x}, columns, classifier=name, balance="none", seed=seed, **choices)
+        model = plain_model.set_params(random_state=seed)
+        labels, folds = columns["label"], LeaveOneGroupOut()
+        ours.append(own.accuracy)
+        theirs.append(
+            cross_val_predict(model, x, labels, groups=columns["speaker"], cv=folds) == labels
+        )
+    assert np.mean(ours) == pytest.approx(np.mean(theirs), abs=margin)
+
+
+def test_a_forest_is_the_same_on_any_number_of_cores(real):
+    sample = sample_of(real[0], np.unique(real[1]["label"], return_inverse=True)[1], weighted=True)
+    one, two = (trees.forest(sample, [1], Settings(3, 200, 5, cores))[0] for cores in (1, 2))
+    assert len(one.roots) == 200
+    np.testing.assert_array_equal(one.scores(sample.values), two.scores(sample.values))
 
 
 def test_scores(real):

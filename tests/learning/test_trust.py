@@ -33,7 +33,7 @@ def test_shuffled_labels_score_chance_even_with_selection_and_a_search(balance):
         trees=20,
     )
     uars = [result.uar for result in experiment.evaluate().results]
-    assert len(uars) == 8
+    assert len(uars) == len(CLASSIFIERS)
     assert np.abs(np.array(uars) - 1 / 3).max() < 0.1
 
 

@@ -11,7 +11,7 @@ from tenor.core.learning.space import Sample
 class Classifier(NamedTuple):
     """Attributes:
     grid: the values of C to choose from, rising. With no inner folds, the middle one is used.
-    cost: cheap classifiers run first, and those of cost 0 share each fold's Gram matrices.
+    cost: cheap classifiers run first, and those of one cost share each fold's work.
     """
 
     module: str
@@ -29,6 +29,7 @@ class Classifier(NamedTuple):
 FITTERS = {
     "lda": Classifier("linear", "lda"),
     "svm": Classifier("svm", "linear_svm", tuple(10.0**power for power in range(-6, 2))),
+    "blend": Classifier("linear", "blend"),
     "logistic": Classifier("linear", "logistic"),
     "rbf-svm": Classifier("svm", "rbf_svm", (0.1, 1.0, 10.0, 100.0)),
     "1nn": Classifier("linear", "nearest"),

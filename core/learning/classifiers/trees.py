@@ -1,55 +1,164 @@
-"""scikit-learn's decision tree and random forest, kept as plain arrays."""
+"""Gini decision trees and random forests, grown on ranks.
+
+Each column is sorted once for a fold. A node then orders its members by setting one bit for each
+rank and reading the bits back, so no tree sorts anything.
+"""
 
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from sklearn.tree import DecisionTreeClassifier
+from numba.cpython.unsafe.numbers import trailing_zeros
 
+from tenor.core.arrays import Floats, Ints, kernel
 from tenor.core.learning.classifiers.machines import Machine, Settings, Trees
 from tenor.core.learning.space import Sample
 from tenor.core.work import in_parallel
 
+_lowest_bit: Any = trailing_zeros
+_MEMBERS_IN_A_BATCH = 20_000
+_LEFT, _COLUMN, _BELOW, _ABOVE, _START, _STOP = range(6)
+"""What is kept of a node. The right child follows the left. The cut falls between the members
+`_BELOW` and `_ABOVE`."""
 
-def _flattened(trees: Sequence[Any]) -> Trees:
-    roots = np.cumsum([0, *(each.node_count for each in trees[:-1])])
 
-    def children(side: str) -> np.ndarray:
-        own = ((getattr(each, side), root) for each, root in zip(trees, roots, strict=True))
-        return np.concatenate([np.where(nodes < 0, -1, nodes + root) for nodes, root in own])
+@kernel
+def _best_cut(
+    ranks: Ints,
+    members: Ints,
+    y: Ints,
+    weights: Floats,
+    totals: Floats,
+    columns: Ints,
+    tried: int,
+    leaf: int,
+    random: np.random.Generator,
+) -> tuple[int, int, int]:
+    """Return the best of `tried` random columns, or -1, and the members on each side of its cut.
 
-    return Trees(
-        roots,
-        children("children_left"),
-        children("children_right"),
-        np.concatenate([each.feature for each in trees]),
-        np.concatenate([each.threshold for each in trees]),
-        np.concatenate([each.value[:, 0] for each in trees]).astype(np.float32),
-    )
+    The least Gini impurity is the greatest sum, over both sides, of the squared class weights
+    divided by the side's weight.
+    """
+    one, six = np.uint64(1), np.uint64(6)
+    bits = np.zeros(ranks.shape[2] // 64 + 1, np.uint64)
+    member_at = np.empty(ranks.shape[2], np.uint32)
+    order = np.empty(len(members), np.uint32)
+    passed = np.empty_like(totals)
+    whole, squares = totals.sum(), np.square(totals).sum()
+    best, found = 0.0, (-1, 0, 0)
+    for turn in range(len(columns)):
+        if turn >= tried and found[0] >= 0:
+            break
+        drawn = turn + int(random.random() * (len(columns) - turn))
+        columns[turn], columns[drawn] = columns[drawn], columns[turn]
+        column = columns[turn]
+        for member in members:
+            place = np.uint64(ranks[column, 0, member])
+            member_at[place] = member
+            bits[place >> six] |= one << (place & np.uint64(63))
+        count = np.uint64(0)
+        for word in range(len(bits)):
+            held, bits[word] = bits[word], 0
+            while held:
+                order[count] = member_at[np.uint64(64 * word) + _lowest_bit(held)]
+                held &= held - one
+                count += one
+        passed[:] = 0
+        weight = left = overlap = 0.0
+        for k in range(len(members) - leaf):
+            member = order[k]
+            label, own = y[member], weights[member]
+            left += own * (2 * passed[label] + own)
+            overlap += own * totals[label]
+            passed[label] += own
+            weight += own
+            rest = whole - weight
+            purity = left * rest + (squares - 2 * overlap + left) * weight
+            if purity > best * weight * rest and k + 1 >= leaf:  # noqa: SIM102
+                if ranks[column, 1, member] != ranks[column, 1, order[k + 1]]:
+                    best = purity / (weight * rest) * (1 + 1e-12)
+                    found = column, int(member), int(order[k + 1])
+    return found
+
+
+@kernel
+def _grow(
+    ranks: Ints, y: Ints, weights: Floats, tried: int, leaf: int, random: np.random.Generator
+) -> tuple[Ints, Floats]:
+    """Grow a tree for each row of `weights`. Return the nodes, roots first, and their classes."""
+    trees, size = weights.shape
+    nodes = np.full((trees * (2 * (size // leaf) + 1), 6), -1)
+    shares = np.zeros((len(nodes), int(y.max()) + 1))
+    columns = np.arange(len(ranks))
+    count = trees
+    for root in range(trees):
+        own = weights[root]
+        members = np.flatnonzero(own).astype(np.uint32)
+        nodes[root, _START], nodes[root, _STOP] = 0, len(members)
+        waiting = [root]
+        while waiting:
+            node = waiting.pop()
+            start, stop = nodes[node, _START], nodes[node, _STOP]
+            inside, totals = members[start:stop], shares[node]
+            for member in inside:
+                totals[y[member]] += own[member]
+            if len(inside) < 2 * leaf or np.count_nonzero(totals) < 2:
+                continue
+            column, below, above = _best_cut(
+                ranks, inside, y, own, totals, columns, tried, leaf, random
+            )
+            if column < 0:
+                continue
+            middle = 0
+            for k in range(len(inside)):
+                if ranks[column, 0, inside[k]] <= ranks[column, 0, below]:
+                    inside[k], inside[middle] = inside[middle], inside[k]
+                    middle += 1
+            nodes[node, _LEFT], nodes[node, _COLUMN] = count, column
+            nodes[node, _BELOW], nodes[node, _ABOVE] = below, above
+            nodes[count, _START], nodes[count, _STOP] = start, start + middle
+            nodes[count + 1, _START], nodes[count + 1, _STOP] = start + middle, stop
+            waiting.append(count)
+            waiting.append(count + 1)
+            count += 2
+    return nodes[:count].copy(), shares[:count].copy()
+
+
+def _joined(values: Floats, grown: Sequence[tuple[Ints, Floats]]) -> Trees:
+    sizes = [len(nodes) for nodes, _ in grown]
+    nodes, shares = (np.concatenate(each) for each in zip(*grown, strict=True))
+    inner = nodes[:, _LEFT] >= 0
+    left = np.where(inner, nodes[:, _LEFT] + np.repeat(np.cumsum(sizes) - sizes, sizes), -1)
+    right, column = np.where(inner, left + 1, -1), nodes[:, _COLUMN].copy()
+    below, above = (values[nodes[:, side], column].astype(float) for side in (_BELOW, _ABOVE))
+    roots = np.setdiff1d(np.arange(len(nodes)), [left, right])
+    shares = (shares / shares.sum(axis=1, keepdims=True)).astype(np.float32)
+    return Trees(roots, left, right, column, (below + above) / 2, shares)
 
 
 def tree(sample: Sample, cs: Sequence[float], settings: Settings) -> list[Machine]:
-    model = DecisionTreeClassifier(random_state=settings.seed)
-    model.fit(np.asfortranarray(sample.values), sample.y, sample.weights)
-    return [_flattened([model.tree_])]
+    """Grow one tree until its leaves are pure."""
+    ranks, random = sample.ranks, np.random.default_rng(settings.seed)
+    grown = _grow(ranks, sample.y.astype(np.uint32), sample.weights[None], len(ranks), 1, random)
+    return [_joined(sample.values, [grown])]
 
 
 def forest(sample: Sample, cs: Sequence[float], settings: Settings) -> list[Machine]:
-    """Grow the trees that `RandomForestClassifier` would, one by one so that Cancel can act."""
-    values, size = np.asfortranarray(sample.values, np.float32), len(sample.y)
+    """Grow trees on bootstrap samples, trying the square root of the columns at each node.
+
+    Each batch of trees has its own seed, so the number of cores does not change the forest.
+    """
+    ranks, y, size = sample.ranks, sample.y.astype(np.uint32), len(sample.y)
+    batch = max(_MEMBERS_IN_A_BATCH // size, 1)
     chances = sample.weights / sample.weights.sum() if sample.weighted else None
 
-    def grow(seed: int) -> Any:
+    def grow(first: int) -> tuple[Ints, Floats]:
         sample.check()
-        draws = np.random.RandomState(seed)
-        drawn = (
-            draws.randint(0, size, size) if chances is None else draws.choice(size, size, p=chances)
-        )
-        model = DecisionTreeClassifier(
-            max_features="sqrt", min_samples_leaf=settings.leaf, random_state=seed
-        )
-        times = np.bincount(drawn, minlength=size).astype(np.float64)
-        return model.fit(values, sample.y, times, check_input=False).tree_
+        random = np.random.default_rng([settings.seed, first])
+        count = min(batch, settings.trees - first)
+        drawn = random.choice(size, (count, size), p=chances) + size * np.arange(count)[:, None]
+        times = np.bincount(drawn.ravel(), minlength=count * size).reshape(count, size)
+        return _grow(ranks, y, times.astype(float), int(len(ranks) ** 0.5), settings.leaf, random)
 
-    seeds = np.random.RandomState(settings.seed).randint(2**31 - 1, size=settings.trees)
-    return [_flattened(list(in_parallel(grow, seeds.tolist(), settings.cores)))]
+    grown = list(in_parallel(grow, range(0, settings.trees, batch), settings.cores))
+    return [_joined(sample.values, grown)]

@@ -1,0 +1,1 @@
+"""The experiment bench: recipe files, tables, comparison, analysis, history and exports."""

@@ -1,0 +1,90 @@
+"""Which differences between results on the same folds are more than noise."""
+
+from collections.abc import Mapping
+from typing import Literal, NamedTuple, TypeVar
+
+import numpy as np
+
+from tenor.core.learning.results import Result
+from tenor.core.learning.scores import interval
+
+K = TypeVar("K")
+Verdict = Literal["leader", "level", "behind", "unknown"]
+VERDICTS: dict[Verdict, str] = {
+    "leader": "leads",
+    "level": "within noise of the leader",
+    "behind": "clearly behind",
+    "unknown": "too few speakers to tell",
+}
+_LEVEL = 0.05
+
+
+class Gap(NamedTuple):
+    """How far one result is below another, with the 95% interval of that, and its p-value."""
+
+    size: float
+    interval: tuple[float, float] | None = None
+    p: float | None = None
+
+
+class Standing(NamedTuple):
+    """`p` is corrected, by Holm's method, for comparing every cell with the leader."""
+
+    verdict: Verdict
+    gap: Gap
+    p: float | None = None
+
+
+def score(result: Result, metric: str) -> float:
+    return float(getattr(result, metric))
+
+
+def score_interval(result: Result, metric: str) -> tuple[float, float] | None:
+    return interval(getattr(result.draws, metric) if result.draws else None)
+
+
+def _same_test(a: Result, b: Result) -> bool:
+    def tested(result: Result) -> list[tuple[str, str]]:
+        items = (result.setup.items[i] for i in result.tested.tolist())
+        return [(item.name, item.label) for item in items]
+
+    def units(result: Result) -> np.ndarray:
+        return np.unique(result.setup.units[result.tested], return_inverse=True)[1]
+
+    return (a.setup is b.setup or tested(a) == tested(b)) and np.array_equal(units(a), units(b))
+
+
+def gap(first: Result, second: Result, metric: str = "uar") -> Gap:
+    """Compare two results on the same bootstrap draws of speakers.
+
+    The draws give the standard error. Student's t allows for there being few speakers, where
+    the draws' own percentiles would be too narrow. Results on other items get no interval.
+    """
+    size = score(first, metric) - score(second, metric)
+    if not (first.draws and second.draws and _same_test(first, second)):
+        return Gap(size)
+    from scipy.special import stdtr, stdtrit
+
+    freedom = first.draws.units - 1
+    spread = float(np.std(getattr(first.draws, metric) - getattr(second.draws, metric)))
+    error = max(spread * np.sqrt(first.draws.units / freedom), 1e-9)
+    reach = float(stdtrit(freedom, 1 - _LEVEL / 2) * error)
+    return Gap(size, (size - reach, size + reach), float(2 * stdtr(freedom, -abs(size) / error)))
+
+
+def standings(results: Mapping[K, Result], metric: str) -> dict[K, Standing]:
+    """Rank two or more results, the leader first."""
+    if len(results) < 2:
+        return {}
+    leader, *others = sorted(results, key=lambda key: -score(results[key], metric))
+    gaps = {key: gap(results[leader], results[key], metric) for key in others}
+    raw = {key: each.p for key, each in gaps.items() if each.p is not None}
+    corrected, highest = {}, 0.0
+    for passed, key in enumerate(sorted(raw, key=raw.__getitem__)):
+        corrected[key] = highest = min(max(highest, raw[key] * (len(raw) - passed)), 1.0)
+    found = {leader: Standing("leader", Gap(0.0))}
+    for key in others:
+        p = corrected.get(key)
+        verdict: Verdict = "unknown" if p is None else "behind" if p < _LEVEL else "level"
+        found[key] = Standing(verdict, gaps[key], p)
+    return found

@@ -1,0 +1,67 @@
+"""Go back to a result, of this run or an old one: to probe it, or to make it a model."""
+
+from dataclasses import replace
+
+from tenor.core.bench.crossing import crossed
+from tenor.core.bench.layout import Key
+from tenor.core.bench.outcome import Outcome
+from tenor.core.bench.run import other_corpus, with_cells
+from tenor.core.errors import TenorError
+from tenor.core.features.extraction import Resources
+from tenor.core.learning.experiment import Experiment
+from tenor.core.learning.items import Item
+from tenor.core.learning.model import Model, model_from
+from tenor.core.learning.recipe import PICK, Cell
+from tenor.core.project.records import SPEAKER, Corpus, fold
+
+
+def experiment_for(
+    outcome: Outcome, key: Key, corpus: Corpus, resources: Resources | None = None
+) -> Experiment:
+    """Set one cell's experiment up again. It holds the old results if the data are unchanged."""
+    resources, design, part = resources or Resources(), outcome.design, outcome.parts[key.part]
+    other = other_corpus(design, resources)
+    corpus, notes = crossed(corpus, part.target, design.classes, other, design.test_target)
+    cells = [key.cell]
+    if key.cell == PICK:
+        usable = (k for k in outcome.keys if k.part == key.part and k not in outcome.blocked)
+        cells = [k.cell for k in usable if k.cell != PICK]
+    else:
+        part = replace(part, pick="none")
+    experiment = Experiment(corpus, with_cells(part, cells), resources, cells)
+    experiment.notes += notes
+
+    def facts(items: list[Item]) -> list[Item]:
+        return [replace(each, spans=()) for each in items]
+
+    now = facts(experiment.setup.items)
+    for cell in experiment.cells:
+        old = outcome.done.get(Key(key.part, cell))
+        if old and facts(old.setup.items) == now:
+            experiment.results[cell] = replace(old, setup=experiment.setup)
+    return experiment
+
+
+def model_of(
+    outcome: Outcome, key: Key, corpus: Corpus, resources: Resources | None = None
+) -> Model:
+    """Train any result's method on the labels as they are now. If they changed, it is rescored."""
+    return model_in(experiment_for(outcome, key, corpus, resources), key.cell)
+
+
+def model_in(experiment: Experiment, cell: Cell) -> Model:
+    """The model of a pick is the winner on all the items. It carries the pick's honest score."""
+    list(experiment.run([cell]))
+    if cell in experiment.failed:
+        raise TenorError(experiment.failed[cell])
+    if cell == PICK:
+        model = model_in(experiment, experiment.winner())
+        return replace(model, score=experiment.results[PICK].summary())
+    model = model_from(experiment, cell)
+    items = [experiment.setup.items[i] for i in experiment.final().train.tolist()]
+    speakers = {fold(item.value(SPEAKER)) for item in items} - {""}
+    return replace(
+        model,
+        recipe=with_cells(replace(experiment.recipe, pick="none"), [model.cell]),
+        trained_on=model.trained_on | {"items": len(items), "speakers": len(speakers)},
+    )

@@ -1,0 +1,183 @@
+"""Keep outcomes: in a project's history, and in the cache while a run is unfinished."""
+
+import io
+import json
+import time
+import zipfile
+import zlib
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from tenor.core.bench.design import METRICS, Design
+from tenor.core.bench.layout import Grid, Key
+from tenor.core.bench.outcome import Outcome
+from tenor.core.errors import Skipped, TenorError
+from tenor.core.features.extraction import Span
+from tenor.core.learning.items import Item
+from tenor.core.learning.recipe import Cell, Recipe
+from tenor.core.learning.results import Result, Setup
+from tenor.core.places import cache_folder, replacing
+from tenor.core.project.store import Project
+
+FORMAT_VERSION = 1
+_RUN, _SUMMARY = "run", "run summary"
+_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, LookupError, TypeError, ValueError)
+_CHECKPOINT_DAYS = 30
+
+
+def _stored_item(item: Item) -> list[Any]:
+    spans = [[str(span.path), span.start, span.end] for span in item.spans]
+    rest = item.recordings, item.values, item.suggested, item.disputed
+    return [item.name, item.label, spans, *rest]
+
+
+def _item(name: str, label: str, spans: Any, recordings: Any, values: Any, *flags: bool) -> Item:
+    places = tuple(Span(Path(path), start, end) for path, start, end in spans)
+    texts = {tier: tuple(own) for tier, own in values.items()}
+    return Item(name, label, places, tuple(recordings), texts, *flags)
+
+
+def _key(stored: Any) -> Key:
+    return Key(stored[0], Cell(*stored[1]))
+
+
+def to_bytes(outcome: Outcome) -> bytes:
+    """Return a zip of one JSON document and each result's arrays."""
+    setups = {id(each.setup): each.setup for each in outcome.found.values()}
+    document = {
+        "version": FORMAT_VERSION,
+        "design": outcome.design.to_dict(),
+        "parts": [part.to_dict() for part in outcome.parts],
+        "grids": [vars(grid) for grid in outcome.grids],
+        "blocked": list(outcome.blocked.items()),
+        "skipped": [vars(each) for each in outcome.skipped],
+        "plain": {name: getattr(outcome, name) for name in ("corpus", "began", "seen", "versions")},
+        "setups": [
+            vars(setup)
+            | {"recipe": setup.recipe.to_dict(), "items": [*map(_stored_item, setup.items)]}
+            for setup in setups.values()
+        ],
+        "results": [
+            [key, list(setups).index(id(each.setup)), each.choices]
+            for key, each in outcome.found.items()
+        ],
+    }
+    text = json.dumps(document, default=lambda value: value.tolist())
+    arrays: dict[str, Any] = {"document": np.frombuffer(text.encode(), np.uint8)}
+    for i, result in enumerate(outcome.found.values()):
+        arrays |= {f"scores{i}": result.scores, f"folds{i}": result.fold_of}
+    np.savez_compressed(file := io.BytesIO(), **arrays)
+    return file.getvalue()
+
+
+def from_bytes(data: bytes) -> Outcome:
+    try:
+        with np.load(io.BytesIO(data), allow_pickle=False) as arrays:
+            return _outcome(json.loads(arrays["document"].tobytes()), arrays)
+    except _DAMAGE as error:
+        raise TenorError("This stored run is damaged.") from error
+
+
+def _outcome(document: dict[str, Any], arrays: Any) -> Outcome:
+    if document["version"] > FORMAT_VERSION:
+        raise TenorError("A newer Tenor stored this run; update Tenor to open it.")
+    setups = []
+    for each in document["setups"]:
+        each["recipe"] = Recipe.from_dict(each["recipe"])
+        each["items"] = [_item(*item) for item in each["items"]]
+        each["truth"], each["units"] = np.array(each["truth"]), np.array(each["units"])
+        setups.append(Setup(**each))
+    for grid in document["grids"]:
+        grid["keys"] = [[key and _key(key) for key in row] for row in grid["keys"]]
+    found = {
+        _key(key): Result(
+            setups[setup], _key(key).cell, arrays[f"scores{i}"], arrays[f"folds{i}"], tuple(choices)
+        )
+        for i, (key, setup, choices) in enumerate(document["results"])
+    }
+    return Outcome(
+        design=Design.from_dict(document["design"]),
+        parts=[Recipe.from_dict(part) for part in document["parts"]],
+        grids=[Grid(**grid) for grid in document["grids"]],
+        found=found,
+        blocked={_key(key): reason for key, reason in document["blocked"]},
+        skipped=[Skipped(**each) for each in document["skipped"]],
+        **document["plain"],
+    )
+
+
+class Checkpoint:
+    """An unfinished run. It is only ever a saving: if it fails, the cells run again."""
+
+    def __init__(self, fingerprint: str) -> None:
+        self._path = cache_folder() / "runs" / f"{fingerprint}.npz"
+
+    def load(self) -> Outcome | None:
+        with suppress(OSError, TenorError):
+            return from_bytes(self._path.read_bytes())
+        return None
+
+    def save(self, outcome: Outcome) -> None:
+        with suppress(OSError, TenorError):
+            self._path.parent.mkdir(exist_ok=True)
+            with replacing(self._path) as scratch:
+                scratch.write_bytes(to_bytes(outcome))
+            for old in self._path.parent.iterdir():
+                if old.stat().st_mtime < time.time() - _CHECKPOINT_DAYS * 86_400:
+                    old.unlink()
+
+    def drop(self) -> None:
+        with suppress(OSError):
+            self._path.unlink(missing_ok=True)
+
+
+class Past(NamedTuple):
+    """A line of the history. `began` names the run."""
+
+    began: str
+    title: str
+    target: str
+    score: str
+    cells: str
+
+
+class History:
+    """The runs kept in a project."""
+
+    def __init__(self, project: Project) -> None:
+        self._project = project
+
+    def add(self, outcome: Outcome) -> None:
+        """Keep a run, unless none of its cells finished."""
+        if not (key := outcome.headline()):
+            return
+        past = Past(
+            began=outcome.began,
+            title=outcome.title,
+            target=", ".join(dict.fromkeys(part.target for part in outcome.parts)),
+            score=f"{outcome.score(key):.1%} {METRICS[outcome.design.metric]}",
+            cells=f"{len(outcome.done)} of {len(outcome.keys)}",
+        )
+        self._project.put_document(_RUN, past.began, to_bytes(outcome))
+        self._project.put_document(_SUMMARY, past.began, json.dumps(past._asdict()).encode())
+
+    def runs(self) -> list[Past]:
+        """List the runs, the newest first."""
+        found = []
+        for began in sorted(self._project.documents(_SUMMARY), reverse=True):
+            try:
+                stored = json.loads(self._project.document(_SUMMARY, began) or b"")
+                found.append(Past(*(str(stored[name]) for name in Past._fields)))
+            except _DAMAGE:
+                found.append(Past(began, "Unreadable run", "", "", ""))
+        return found
+
+    def load(self, began: str) -> Outcome:
+        return from_bytes(self._project.document(_RUN, began) or b"")
+
+    def drop(self, began: str) -> None:
+        for kind in (_SUMMARY, _RUN):
+            self._project.drop_document(kind, began)
