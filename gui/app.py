@@ -12,7 +12,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 
 from tenor.core.errors import explain
-from tenor.gui.window import Window
+from tenor.gui.window import PAGES, Window
 
 
 def application() -> QApplication:
@@ -33,7 +33,8 @@ def warm_up(_: object) -> None:
     import numpy as np
 
     import_module("tenor.core.audio.decode")
-    import_module("tenor.core.learning.experiment")
+    for name in PAGES:
+        import_module(f"tenor.gui.{name.lower()}.page")
     import_module("tenor.core.features.mrcg").vector(np.ones(1600, np.float32))
 
 

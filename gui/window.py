@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QApplication, QMainWindow, QStackedWidget, QToolBu
 
 from tenor.core.project.store import Project
 from tenor.gui import theme
+from tenor.gui.collector import Collector
 from tenor.gui.session import Session
 from tenor.gui.start.opener import Opener
 from tenor.gui.widgets.basic import STRETCH, column, holding, no_mnemonic, row
@@ -39,6 +40,8 @@ class Window(QMainWindow):
     def __init__(self) -> None:
         super().__init__()
         self.session = session = Session()
+        self._collector = Collector(self)
+        session.opened.connect(self._collector.keep_what_is_loaded)
         self.set_theme(str(session.settings.value("theme", "system")))
         self.opener = Opener(session, self)
         self._pages: dict[str, Page] = {}
@@ -175,3 +178,4 @@ class Window(QMainWindow):
         for page in self._pages.values():
             page.shut_down()
         self.session.close()
+        self._collector.stop()

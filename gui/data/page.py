@@ -6,7 +6,7 @@ from PySide6.QtCore import QItemSelection, QItemSelectionModel, QSignalBlocker, 
 from PySide6.QtWidgets import QLineEdit, QSplitter, QTableView
 
 from tenor.core.audio.chunks import Preparation
-from tenor.core.display.overview import Overview
+from tenor.core.display.overview import Listing, Tally
 from tenor.core.formats.finder import find_moved
 from tenor.core.formats.importing import SYNTHETIC_NOTE
 from tenor.core.project import edits
@@ -40,6 +40,8 @@ class DataPage(ProjectPage):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._job: Job | None = None
+        self._filtering: Job | None = None
+        self._listing: Listing | None = None
         self.model = Recordings(self._cell_edited)
         self.table = self._table()
         self.filters, self.counts, self.banner = Filters(), Counts(), Banner()
@@ -86,7 +88,8 @@ class DataPage(ProjectPage):
         header.setResizeContentsPrecision(30)
         header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
         header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
-        table.setSortingEnabled(True)
+        header.setSortIndicatorShown(True)
+        header.sortIndicatorChanged.connect(self._filter)
         return table
 
     def refresh(self) -> None:
@@ -95,40 +98,61 @@ class DataPage(ProjectPage):
         self.banner.show_note(SYNTHETIC_NOTE if corpus.synthetic else "")
         self._job = self.session.jobs.start(
             "",
-            lambda _: Overview.of(corpus, target),
+            lambda _: Listing.of(corpus, target),
             done=self._show,
             failed=self.banner.show_error,
             replaces=self._job,
         )
 
-    def _show(self, overview: Overview) -> None:
-        tiers = self.model.tiers
-        self.filters.offer(overview)
-        self.counts.show_overview(overview)
-        self._list(overview)
-        disable(self.run, None if overview.target else "Label two classes or more first.")
-        if tiers != self.model.tiers or not tiers:
-            for i in range(self.model.columnCount()):
-                header = self.table.horizontalHeader().sectionSizeHint(i)
-                self.table.setColumnWidth(
-                    i, min(max(self.table.sizeHintForColumn(i) + 24, header), 320)
-                )
+    def _show(self, listing: Listing) -> None:
+        self._listing = listing
+        self.filters.offer(listing)
+        self.counts.target.offer(listing.targets or {"": "no labels yet"})
+        self.counts.target.choose(listing.target)
+        disable(self.run, None if listing.target else "Label two classes or more first.")
+        self._filter()
+        self._job = self.session.jobs.start(
+            "",
+            lambda _: Tally.of(listing.corpus, listing.target),
+            done=self._show_tally,
+            failed=self.banner.show_error,
+        )
+
+    def _show_tally(self, tally: Tally) -> None:
+        self.counts.show_tally(tally)
+        self.model.problems = {each.file: each.reason for each in tally.problems}
+        self.table.viewport().update()
 
     def _filter(self) -> None:
-        if self.model.overview:
-            self._list(self.model.overview)
+        if listing := self._listing:
+            header = self.table.horizontalHeader()
+            falling = header.sortIndicatorOrder() == Qt.SortOrder.DescendingOrder
+            how = self.filters.search.text(), self.filters.chosen(), header.sortIndicatorSection()
+            self._filtering = self.session.jobs.start(
+                "",
+                lambda _: listing.rows(*how, falling),
+                done=lambda rows: self._list(listing, rows),
+                failed=self.banner.show_error,
+                replaces=self._filtering,
+            )
 
-    def _list(self, overview: Overview) -> None:
+    def _fit_columns(self) -> None:
+        for i in range(self.model.columnCount()):
+            least = self.table.horizontalHeader().sectionSizeHint(i)
+            self.table.setColumnWidth(i, min(max(self.table.sizeHintForColumn(i) + 24, least), 320))
+
+    def _list(self, listing: Listing, listed: list[int]) -> None:
         """Fill the table, keeping its place and its selection."""
         current, chosen = self.timeline.recording, self._chosen()
         scrolled, column = (
             self.table.verticalScrollBar().value(),
             self.table.currentIndex().column(),
         )
-        self.model.show(
-            overview, overview.matching(self.filters.search.text(), self.filters.chosen())
-        )
-        rows = {overview.recordings[i].id: row for row, i in enumerate(self.model.rows)}
+        tiers = self.model.tiers
+        self.model.show(listing, listed)
+        if tiers != self.model.tiers or not tiers:
+            self._fit_columns()
+        rows = {listing.recordings[i].id: row for row, i in enumerate(self.model.rows)}
         at = rows.get(current.id, 0) if current else 0
         with QSignalBlocker(self.table.selectionModel()):
             self.table.setCurrentIndex(self.model.index(at, max(column, 0)))
@@ -166,20 +190,18 @@ class DataPage(ProjectPage):
         disable(self.annotate, why)
 
     def _show_current(self) -> None:
-        index, overview = self.table.currentIndex(), self.model.overview
+        index, listing = self.table.currentIndex(), self.model.listing
         recording = self.model.recording(index.row()) if index.isValid() else None
         self.timeline.show_recording(recording)
         marks = []
-        if recording and overview and overview.target:
-            colours = overview.colours[overview.target]
-            for each, *_ in verdicts(
-                overview.corpus.by_tier[overview.target].get(recording.id, ())
-            ):
+        if recording and listing and listing.target:
+            colours = listing.colours
+            for each, *_ in verdicts(listing.corpus.by_tier[listing.target].get(recording.id, ())):
                 if each.start is not None and each.end is not None:
                     marks.append(
                         Mark(each.start, each.end, each.text, colours.get(fold(each.text), ""))
                     )
-        track = SpanTrack(overview.target if overview else "")
+        track = SpanTrack(listing.target if listing else "")
         track.set_marks(marks)
         self.timeline.set_tracks([track] if marks else [])
         self.timeline.set_chunking([(mark.start, mark.end) for mark in marks], Preparation())

@@ -3,7 +3,7 @@
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from tenor.core.display.overview import NOT_FOUND, Overview
+from tenor.core.display.overview import NOT_FOUND, Listing, Tally
 from tenor.gui.widgets.bars import CountBars
 from tenor.gui.widgets.basic import (
     STRETCH,
@@ -33,11 +33,11 @@ class Filters(QWidget):
         self._row = row()
         self.setLayout(row((self.search, 1), (self._row, 2)))
 
-    def offer(self, overview: Overview) -> None:
+    def offer(self, listing: Listing) -> None:
         chosen = self.chosen()
         clear(self._row)
         self.choices = {}
-        for tier, values in list(overview.filters().items())[:_MOST_FILTERS]:
+        for tier, values in list(listing.filters.items())[:_MOST_FILTERS]:
             options: dict[str | None, str] = {None: f"Any {tier}"}
             options.update([*zip(values, values, strict=True), ("", f"No {tier}")])
             self.choices[tier] = choice = Choice(f"Filter by {tier}", options)
@@ -67,22 +67,22 @@ class Counts(QWidget):
         self.problems.setMinimumWidth(100)
         self._more = button("List all problems", self._list_problems, "link")
         self.relink = button("Find the moved files\u2026", self.relink_wanted.emit)
-        self._overview: Overview | None = None
+        self._tally = Tally([], [], [])
         body = column(
             *(self.problems, self._more, self.relink),
             row(label("Classes", "heading"), (self.target, 1)),
             *(self.classes, self._speakers_heading, self._no_speakers, self.speakers, STRETCH),
         )
         self.setLayout(column(scrolling(body)))
+        self.show_tally(self._tally)
+        self._no_speakers.hide()
 
-    def show_overview(self, overview: Overview) -> None:
-        self._overview, problems = overview, overview.problems
-        self.target.offer(list(overview.colours) or {"": "no labels yet"})
-        self.target.choose(overview.target)
-        self.classes.show_counts(overview.classes)
-        self.speakers.show_counts(overview.speakers)
-        self._speakers_heading.setText(f"{len(overview.speakers) or ''} SPEAKERS".strip())
-        self._no_speakers.setVisible(not overview.speakers)
+    def show_tally(self, tally: Tally) -> None:
+        self._tally, problems = tally, tally.problems
+        self.classes.show_counts(tally.classes)
+        self.speakers.show_counts(tally.speakers)
+        self._speakers_heading.setText(f"{len(tally.speakers) or ''} SPEAKERS".strip())
+        self._no_speakers.setVisible(not tally.speakers)
         lines = [f"{each.file}: {each.reason}" for each in problems[:_LISTED_PROBLEMS]]
         self.problems.setText("\n\n".join(lines))
         self.problems.setVisible(bool(problems))
@@ -91,5 +91,4 @@ class Counts(QWidget):
         self.relink.setVisible(any(each.reason == NOT_FOUND for each in problems))
 
     def _list_problems(self) -> None:
-        assert self._overview
-        tell(self, "Problems", "These files or rows cannot be used.", self._overview.problems)
+        tell(self, "Problems", "These files or rows cannot be used.", self._tally.problems)

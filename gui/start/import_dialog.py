@@ -7,15 +7,18 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLineEdit, QListWidget, QTableWidget, QTableWidgetItem, QWidget
 
-from tenor.core.display.overview import Overview
+from tenor.core.display.overview import Tally
 from tenor.core.errors import FileError
 from tenor.core.formats.columns import IGNORED, LABEL, MEANINGS
 from tenor.core.formats.importing import build_corpus
 from tenor.core.formats.layouts import Layout, Sheet, Source, read_sheet
 from tenor.core.formats.patterns import PRESET_TITLES
+from tenor.core.learning.items import targets_of
 from tenor.core.places import check_writable
 from tenor.core.project.database import SUFFIX
+from tenor.core.project.records import Corpus
 from tenor.core.wording import counted
+from tenor.core.work import Progress
 from tenor.gui.jobs import Job, Work
 from tenor.gui.session import Session, free_project_path
 from tenor.gui.widgets.basic import Choice, button, disable, holding, label, row
@@ -41,10 +44,11 @@ class ImportDialog(Dialog):
         parent: QWidget,
         session: Session,
         source: Source,
-        then: Callable[[Sheet, Path | None], None],
+        then: Callable[[Corpus, Path | None], None],
     ) -> None:
         self._session, self._source, self._then = session, source, then
         self._sheet: Sheet | None = None
+        self._corpus: Corpus | None = None
         self._job: Job | None = None
         by_name = [*(Layout("pattern", name) for name in PRESET_TITLES), _OWN_PATTERN]
         layouts = [*source.layouts, *(by_name if source.files else ())]
@@ -130,15 +134,21 @@ class ImportDialog(Dialog):
         self._sheet = sheet = replace(
             self._sheet, meanings=[each.value() for each in self.meanings]
         )
-        job = self._start(lambda progress: Overview.of(build_corpus(sheet, progress)))
-        job.done.connect(self._show_overview)
 
-    def _show_overview(self, found: Overview) -> None:
-        noun = "recording" if found.recordings[0].path else "text"
+        def read(progress: Progress) -> tuple[Corpus, str, Tally]:
+            corpus = build_corpus(sheet, progress)
+            target = next(iter(targets_of(corpus)), "")
+            return corpus, target, Tally.of(corpus, target)
+
+        self._start(read).done.connect(lambda found: self._show_summary(*found))
+
+    def _show_summary(self, corpus: Corpus, target: str, found: Tally) -> None:
+        self._corpus = corpus
+        noun = "recording" if any(each.path for each in corpus.recordings.values()) else "text"
         speakers = counted(len(found.speakers), "speaker") if found.speakers else "speakers unknown"
         classes = ", ".join(f"{each.name} {each.items}" for each in found.classes)
-        labels = f"{found.target}: {classes}"[:400] if found.target else "No labels yet"
-        self.summary.setText(f"{counted(len(found.recordings), noun)}, {speakers}. {labels}.")
+        labels = f"{target}: {classes}"[:400] if target else "No labels yet"
+        self.summary.setText(f"{counted(len(corpus.recordings), noun)}, {speakers}. {labels}.")
         self.problems.clear()
         self.problems.addItems([f"{each.file}: {each.reason}" for each in found.problems[:500]])
         self.problems.setVisible(bool(found.problems))
@@ -149,11 +159,11 @@ class ImportDialog(Dialog):
             self.path.setText(str(path))
 
     def _import(self) -> None:
-        assert self._sheet
+        assert self._corpus
         path = None
         if self.into.value():
             path = Path(self.path.text().strip().removesuffix(SUFFIX) + SUFFIX).expanduser()
             check_writable(path)
             if path.exists():
                 raise FileError(path, "a file of this name exists already; choose another name")
-        self._then(self._sheet, path)
+        self._then(self._corpus, path)

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QWidget
 
 from tenor.core.places import home_folder
 from tenor.core.project.database import SUFFIX
+from tenor.core.project.records import Corpus
 from tenor.core.project.store import Project
 from tenor.core.work import Progress
 from tenor.gui.jobs import Job, Work
@@ -15,7 +16,7 @@ from tenor.gui.session import Session
 from tenor.gui.widgets import dialogs
 
 if TYPE_CHECKING:
-    from tenor.core.formats.layouts import Sheet, Source
+    from tenor.core.formats.layouts import Source
 
 _ANNOTATIONS = (".textgrid", ".eaf", ".srt", ".vtt", ".rttm")
 """Those annotation files that cannot be label tables."""
@@ -108,15 +109,14 @@ class Opener(QObject):
 
         ImportDialog(self._window, self._session, source, self._import).open()
 
-    def _import(self, sheet: "Sheet", path: Path | None) -> None:
+    def _import(self, corpus: Corpus, path: Path | None) -> None:
         """Import into a new project at `path` or, with none, into the open one."""
-        from tenor.core.formats.importing import build_corpus, with_durations
+        from tenor.core.formats.importing import with_durations
         from tenor.core.formats.projects import new_project
         from tenor.core.project.edits import add_corpus
-        from tenor.core.project.records import Corpus
 
         def read(progress: Progress) -> Corpus:
-            return with_durations(build_corpus(sheet, progress), progress)
+            return with_durations(corpus, progress)
 
         def add(corpus: Corpus) -> None:
             self._session.edit(add_corpus, corpus)

@@ -66,6 +66,7 @@ def test_filter_edit_in_bulk_undo_and_reopen(ui):
     data = ui.window.page("Data")
     assert "synthetic" in data.banner.text()
     ui.choose(data.filters.choices["speaker"], "cori")
+    ui.settle()
     data.table.setFocus()
     ui.press("Ctrl+A")
     ui.click(data.set_value)
@@ -164,3 +165,19 @@ def test_the_window_opens_without_the_heavy_libraries():
         [sys.executable, "-c", code], capture_output=True, text=True, cwd=ROOT, env=os.environ
     )
     assert done.stdout.strip() == "set()", done.stderr
+
+
+def test_sorting_and_searching_keep_the_chosen_recording(ui):
+    ui.open_demo()
+    data = ui.window.page("Data")
+    header = data.table.horizontalHeader()
+    ui.click(header.viewport(), QPoint(header.sectionViewportPosition(1) + 15, 8))
+    ui.settle()
+    lengths = [cell(data, row, 1) for row in range(63)]
+    assert lengths == sorted(lengths) and lengths[0] < lengths[-1]
+    assert data.timeline.recording.name == "story-01.opus"
+    ui.type(data.filters.search, "BIRTHDAY")
+    ui.settle()
+    assert 0 < data.model.rowCount() < 9 and "birthday" in data.model.index(0, 5).data(
+        Qt.ItemDataRole.EditRole
+    )

@@ -1,0 +1,35 @@
+"""Collect Python's cyclic garbage on the window's thread, a little at a time.
+
+Left to itself the collector runs on whichever thread is allocating. There it could destroy a
+widget, which Qt forbids, and with a large corpus in memory one pass would stall the window.
+"""
+
+import gc
+
+from PySide6.QtCore import QObject, QTimer
+
+_TICKS_BETWEEN_FULL_PASSES = 300
+
+
+class Collector(QObject):
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self._ticks = 0
+        self._timer = QTimer(self, interval=100)
+        self._timer.timeout.connect(self._collect)
+        self._timer.start()
+        gc.disable()
+
+    def _collect(self) -> None:
+        self._ticks += 1
+        gc.collect(1 if self._ticks % _TICKS_BETWEEN_FULL_PASSES else 2)
+
+    def keep_what_is_loaded(self) -> None:
+        """Spare later passes the records of a project that has just been read."""
+        gc.freeze()
+
+    def stop(self) -> None:
+        self._timer.stop()
+        gc.unfreeze()
+        gc.collect()
+        gc.enable()
