@@ -146,7 +146,7 @@ def write_card(name: str, model: Model, scores: dict[str, tuple[float, float, fl
         rows.append(("nEMO as recorded, choosing among all seven", free, home["chance"]))
     table = "\n".join(f"| {what} | {100 * s:.1f} | {100 * c:.1f} |" for what, s, c in rows)
     path.with_suffix(".md").write_text(
-        f"""# Starter model `{name}`
+        f"""# Starter model: {name}
 
 {ABOUT[name]}
 

@@ -11,7 +11,6 @@ The first run takes about four minutes of one core, and caches its features.
 import argparse
 import csv
 import hashlib
-from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
@@ -55,7 +54,8 @@ REPEATS = [10, *[1] * ROOMS, *[3] * HISSES]
 COLUMNS = 4 * 512
 """Whisper's last two layers follow the language, and carry over badly to another."""
 RIDGE = 0.35
-THRESHOLD, UNSURE_SHARE = 2 / 3, 0.1
+THRESHOLD = 2 / 3
+DOUBTS_AN_ERROR = 1.5
 
 
 def copy_of(samples: Floats, copy: int, clip: int) -> Floats:
@@ -101,23 +101,21 @@ def fit(vectors: Floats, kinds: Ints, pooling: Floats) -> Trained:
 
 
 def cautious_temperature(scores: Floats, truth: Ints) -> float:
-    """Soften held-out answers until a tenth of them are not sure.
+    """Soften held-out answers until half as many again are not sure as are wrong.
 
     One corpus is easier than the world: calibrated on it alone, `arousal` would never doubt.
     """
 
+    share = DOUBTS_AN_ERROR * float(np.mean(scores.argmax(axis=1) != truth))
+
     def excess(temperature: float) -> float:
-        return (
-            float(np.quantile(softmax(scores, temperature).max(axis=1), UNSURE_SHARE)) - THRESHOLD
-        )
+        return float(np.quantile(softmax(scores, temperature).max(axis=1), share)) - THRESHOLD
 
     fitted = fit_temperature(scores, truth)
     return float(brentq(excess, fitted, 1000 * fitted)) if excess(fitted) > 0 else fitted
 
 
-def starter(
-    target: str, vectors: Floats, emotions: np.ndarray, speakers: Ints, say: Callable[[str], None]
-) -> Model:
+def starter(target: str, vectors: Floats, emotions: np.ndarray, speakers: Ints) -> Model:
     mapping = TARGETS[target]
     kept = np.isin(emotions, list(mapping))
     vectors, emotions, speakers = vectors[:, kept], emotions[kept], speakers[kept]
@@ -153,7 +151,7 @@ def starter(
         "uar_elsewhere": float(np.mean([each.uar for each in results[1 : 1 + ROOMS]])),
         "not_sure": float(np.mean(softmax(scores[0], temperature).max(axis=1) < THRESHOLD)),
     }
-    say(f"{target}: UAR {results[0].uar:.3f}, {extra}")
+    print(f"{target}: UAR {results[0].uar:.3f}, {extra}")
     return replace(model, temperature=temperature, threshold=THRESHOLD, score=model.score | extra)
 
 
@@ -169,7 +167,7 @@ def main() -> None:
     speakers = np.unique([row["speaker"] for row in rows], return_inverse=True)[1]
     options.out.mkdir(exist_ok=True)
     for target in TARGETS:
-        model = starter(target, vectors, emotions, speakers, print)
+        model = starter(target, vectors, emotions, speakers)
         save_model(model, options.out / f"{target}{SUFFIX}")
     moods = speakers * len(EMOTIONS) + np.unique(emotions, return_inverse=True)[1]
     variation = voices.Variation.fit(np.vstack(list(vectors)), np.tile(moods, len(vectors)))

@@ -1,5 +1,6 @@
 """The models on offer for live use: the starters, taught ones, and any that the user opens."""
 
+import threading
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -16,7 +17,7 @@ from tenor.core.features.extraction import Resources
 from tenor.core.formats.names import safe_name
 from tenor.core.learning.model import Model
 from tenor.core.learning.model_file import SUFFIX, load_model, save_model, starter_models
-from tenor.core.learning.prediction import Heard, Listener
+from tenor.core.learning.prediction import VOICE_SAMPLE, Heard, Listener
 from tenor.core.live import teaching
 from tenor.core.live.conditions import hum
 from tenor.core.live.correction import can_correct, corrected
@@ -28,6 +29,8 @@ from tenor.core.project.schemes import LEVELS, coloured
 from tenor.core.work import Progress, quiet
 
 AXES = ("valence", "arousal")
+
+_recogniser_loaded = threading.Event()
 
 
 def own_folder() -> Path:
@@ -50,8 +53,10 @@ def recogniser_download() -> dict[str, int]:
 
 def ready_recogniser(language: str = "", progress: Progress = quiet) -> Recogniser:
     """Download and load the recogniser now, so that the first words need not wait for it."""
-    progress("Loading the speech recogniser", 0, 0)
-    list(Recogniser(language="en", progress=progress).texts([(Sound(_tone()), [(0, 1)])]))
+    if not _recogniser_loaded.is_set():
+        progress("Loading the speech recogniser", 0, 0)
+        list(Recogniser(language="en", progress=progress).texts([(Sound(_tone()), [(0, 1)])]))
+        _recogniser_loaded.set()
     return Recogniser(language=language, jobs=1)
 
 
@@ -126,7 +131,7 @@ class LiveModel:
         if listener.reads_words:
             ready_recogniser(progress=progress)
         if heard := hear(listener, _tone()):
-            self.model.predict(*heard)
+            listener.decide([heard] * (VOICE_SAMPLE if self.model.recipe.speaker_norm else 1))
 
     def facts(self) -> list[str]:
         """Say how the model scored and what it was trained on."""

@@ -54,9 +54,9 @@ class LiveStream:
         self.bels = Ring(REMEMBERED_SECONDS * RATE // HOP, (CHANNELS,))
         self.last: Stretch | None = None
         self.take: Take | None = None
-        self.predictors: list[Predictor] = []
         self.captioner: Captioner | None = None
         self._tell = tell
+        self._predictors: dict[object, Predictor] = {}
         self._sound = Ring(REMEMBERED_SECONDS * RATE)
         self._gate, self._bank = Gate(), Filterbank()
         self._lock = threading.Lock()
@@ -70,7 +70,7 @@ class LiveStream:
 
     @property
     def workers(self) -> list[Worker]:
-        return [*self.predictors, *([self.captioner] if self.captioner else [])]
+        return [*self._predictors.values(), *([self.captioner] if self.captioner else [])]
 
     def samples(self, stretch: Stretch) -> Floats:
         return self._sound.read(*stretch)
@@ -83,14 +83,25 @@ class LiveStream:
         groups: dict[object, dict[str, Listener]] = defaultdict(dict)
         for name, listener in listeners.items():
             model = listener.model
-            sets = frozenset(spec.name for spec in model.sets)
+            # A fitted set gives other features in each model that holds it.
+            sets = frozenset((i.name, id(i.encoder)) for part in model.parts for i in part.inputs)
             groups[sets, model.recipe.preparation, model.recipe.speaker_norm][name] = listener
-        old = self.predictors
-        self.predictors = [Predictor(self, self._answered, each) for each in groups.values()]
-        for each in old:
+        # A worker whose features are still wanted stays, so that a refit loses it no speech.
+        old = {key: each for key, each in self._predictors.items() if not each.problem}
+        new = {}
+        for key, group in groups.items():
+            if key in old:
+                new[key] = old.pop(key)
+                new[key].listeners = group
+            else:
+                new[key] = Predictor(self, self._answered, group)
+                new[key].start()
+        self._predictors = new
+        for each in old.values():
             each.close()
-        for each in self.predictors:
-            each.start()
+
+    def predictor_of(self, name: str) -> Predictor | None:
+        return next((each for each in self._predictors.values() if name in each.listeners), None)
 
     def caption(self, recogniser: Recogniser | None) -> None:
         if self.captioner:
@@ -154,7 +165,7 @@ class LiveStream:
         with self._lock:
             for stretch in self._gate.feed(samples):
                 self._ended(stretch)
-        for worker in self.predictors:
+        for worker in self._predictors.values():
             worker.wake()
         energies = np.vstack([self._energy, self._bank.energies(samples.clip(-8, 8))])
         self._energy = energies[-1:]

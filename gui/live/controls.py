@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from PySide6.QtCore import QSignalBlocker
-from PySide6.QtWidgets import QCheckBox, QFrame
+from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtWidgets import QCheckBox, QDialog, QFrame, QTextBrowser, QWidget
 
 from tenor.core.audio.recognition import LANGUAGES
 from tenor.core.live.library import AXES, LiveModel
@@ -24,6 +24,21 @@ from tenor.gui.widgets.basic import (
 from tenor.gui.widgets.dialogs import form
 
 
+class CardDialog(QDialog):
+    def __init__(self, parent: QWidget, markdown: str) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Model card")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.resize(640, 580)
+        self.text = QTextBrowser()
+        self.text.setAccessibleName("Model card")
+        self.text.setFrameShape(QFrame.Shape.NoFrame)
+        self.text.setMarkdown(markdown)
+        close = button("Close", self.accept, "primary")
+        self.setLayout(layout := column((card(self.text), 1), row(STRETCH, close)))
+        layout.setContentsMargins(14, 14, 14, 14)
+
+
 class Controls:
     """Only lays out the widgets, and reads them."""
 
@@ -35,6 +50,7 @@ class Controls:
         self.listen = button("Listen", role="primary", icon="microphone")
         self.record = button("Record", icon="record")
         self.record.setCheckable(True)
+        self.record.setAccessibleName("Record")
         self.record.setMinimumHeight(self.listen.sizeHint().height())
         self.play_file = button("Play a file as the microphone\u2026", role="link")
         self.model = Choice("Model")

@@ -35,9 +35,6 @@ class Headline(Gauge):
         super().__init__("Current answer")
         self.title = self.detail = self.colour = ""
 
-    def sizeHint(self) -> QSize:
-        return QSize(200, round(44 * self.zoom))
-
     def show_text(self, title: str, detail: str = "", colour: str = "") -> None:
         if (title, detail, colour) != (self.title, self.detail, self.colour):
             self.title, self.detail, self.colour = title, detail, colour

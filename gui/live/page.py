@@ -8,7 +8,6 @@ from typing import Any
 
 from PySide6.QtCore import QSignalBlocker
 from PySide6.QtGui import QHideEvent, QKeySequence, QShortcut
-from PySide6.QtWidgets import QTextBrowser
 
 from tenor.core.audio.capture import Microphone, PlayedSound, Source, input_devices
 from tenor.core.audio.media import SUFFIXES, clock
@@ -19,7 +18,8 @@ from tenor.core.live.library import LiveModel, on_offer, recogniser_download
 from tenor.core.live.workers import Caption, Reading
 from tenor.core.work import Progress
 from tenor.gui import theme
-from tenor.gui.live.controls import Controls
+from tenor.gui.jobs import Job
+from tenor.gui.live.controls import CardDialog, Controls
 from tenor.gui.live.recorder import Recorder
 from tenor.gui.live.rig import Rig
 from tenor.gui.live.stage import Stage
@@ -30,7 +30,7 @@ from tenor.gui.widgets.basic import disable, row
 from tenor.gui.widgets.page import Page
 
 _REMEMBERED = 8
-_KEPT = "Sound is kept only while Record is on."
+_KEPT = "No sound is kept unless Record is on."
 _OVERRUN = "The computer was too busy, and the microphone lost some sound."
 
 
@@ -43,13 +43,21 @@ class LivePage(Page):
         self._axes: dict[str, LiveModel] = {}
         self._no_device = self._warning = ""
         self._drawn = 0.0
+        self._listing: Job | None = None
         self._record_at_start = False
         self._connect()
         self._find_devices(refresh=False)
-        others = [Path(line) for line in self._setting("models").splitlines()]
-        session.jobs.start(
-            "", lambda _: on_offer(others), done=self._offered, failed=self.stage.banner.show_error
-        )
+
+    def refresh(self) -> None:
+        """List the models, unless that is done. Opening a project may have cancelled it."""
+        if self._listing is None or self._listing.cancelled:
+            others = [Path(line) for line in self._setting("models").splitlines()]
+            self._listing = self.session.jobs.start(
+                "",
+                lambda _: on_offer(others),
+                done=self._offered,
+                failed=self.stage.banner.show_error,
+            )
 
     def _connect(self) -> None:
         controls, rig, stage = self.controls, self.rig, self.stage
@@ -69,6 +77,9 @@ class LivePage(Page):
         controls.device.currentIndexChanged.connect(self._device_chosen)
         QShortcut(QKeySequence("Ctrl+L"), stage, controls.listen.click)
         QShortcut(QKeySequence("Ctrl+R"), stage, controls.record.click)
+        controls.captions.toggled.connect(stage.caption.setVisible)
+        controls.captions.toggled.connect(self._show_state)
+        self.session.opened.connect(self._play_aloud)
         self.session.model_chosen.connect(self._open_model)
         rig.told.connect(self._told)
         rig.ticked.connect(self._tick)
@@ -155,13 +166,19 @@ class LivePage(Page):
         models, language = self._wanted(), self.controls.caption_language
         sizes = models[0].downloads() if models else {}
         sizes |= recogniser_download() if language is not None else {}
-        dialogs.after_download(self, sizes, lambda: then(models, language))
+        # Captions stay off if their download is declined.
+        self.controls.captions.setChecked(language is not None and not any(sizes.values()))
+
+        def agreed() -> None:
+            self.controls.captions.setChecked(language is not None)
+            then(models, language)
+
+        dialogs.after_download(self, sizes, agreed)
 
     def _chosen(self) -> None:
         self.stage.banner.clear()
         self._show_model()
         if self.rig.stream:
-            self.stage.scene.runs.clear()
             self._after_download(self.rig.switch)
         elif self.rig.starting:
             self._stop()
@@ -174,22 +191,17 @@ class LivePage(Page):
             self.stage.source.setText(f"{main.name}: {' '.join(main.facts())}")
             self.stage.show_classes(main.classes)
         self.controls.card.setVisible(bool(main and main.card()))
-        self.stage.caption.setVisible(self.controls.captions.isChecked())
         self._show_state()
 
     def _show_card(self) -> None:
         if main := self.controls.main:
-            text = QTextBrowser()
-            text.setAccessibleName("Model card")
-            text.setMarkdown(main.card())
-            text.setMinimumSize(600, 500)
-            dialogs.Dialog(self, "Model card", "Close", lambda: None, text).open()
+            CardDialog(self, main.card()).open()
 
     def _refitted(self, old: LiveModel, new: LiveModel) -> None:
         self.controls.offer([new])
-        if self.controls.main is old or new.path == old.path:
+        if self.controls.model.value() == old.path:
             with QSignalBlocker(self.controls.model):
-                self.controls.model.choose(new.path if self.controls.main is old else None)
+                self.controls.model.choose(new.path)
             self._show_model()
             self.rig.use(self._wanted())
 
@@ -253,12 +265,16 @@ class LivePage(Page):
             self._drawn = time.monotonic()
             if self._record_at_start:
                 self.recorder.begin()
-            if isinstance(source := stream.capture.source, PlayedSound):
-                try:
-                    self.session.player.play(source.sound)
-                except TenorError as error:
-                    self.stage.banner.show_note(f"{error} The file is still analysed.")
+            self._play_aloud()
         self._show_state()
+
+    def _play_aloud(self) -> None:
+        capture = self.rig.stream.capture if self.rig.stream else None
+        if capture and isinstance(capture.source, PlayedSound):
+            try:
+                self.session.player.play(capture.source.sound, capture.seconds)
+            except TenorError as error:
+                self.stage.banner.show_note(f"{error} The file is still analysed.")
 
     def _show_state(self) -> None:
         controls, stage, stream = self.controls, self.stage, self.rig.stream
@@ -319,10 +335,12 @@ class LivePage(Page):
         capture, stage, controls, now = stream.capture, self.stage, self.controls, time.monotonic()
         stage.scene.advance(now - self._drawn, capture.seconds - 0.02, bool(stream.current))
         self._drawn = now
-        first = next(iter(stream.predictors), None)
-        needed = first.voice_needed if first else 0
-        stage.show_answer(f"it needs {needed} s more of your voice" if needed else "")
-        rate = first.rate if first else 0
+        own = stream.predictor_of(str(controls.model.value()))
+        waiting = "" if own else "the model is not loaded"
+        if own and own.voice_needed:
+            waiting = f"it needs {own.voice_needed} s more of your voice"
+        stage.show_answer(waiting)
+        rate = own.rate if own else 0
         controls.rate.setText(f"{rate:.{int(rate < 9.5)}f} updates a second" if rate else "")
         controls.level.show_meter(capture.meter)
         problem = next((each.problem for each in stream.workers if each.problem), "")

@@ -15,7 +15,7 @@ from tenor.gui import theme
 from tenor.gui.live.meter import LevelBar
 from tenor.gui.live.rig import Rig
 from tenor.gui.session import Session
-from tenor.gui.widgets.basic import STRETCH, button, card, column, disable, dot, label, row
+from tenor.gui.widgets.basic import STRETCH, button, card, column, disable, dot, label, on_key, row
 
 _CENTRE = Qt.AlignmentFlag.AlignCenter
 
@@ -39,8 +39,8 @@ class Prompter(QWidget):
         self._listen: Callable[[], None] = lambda: None
         self.manner, self.sentence = label(role="title"), label(role="figure", wrap=True)
         self.state = label(role="muted")
-        for each in (self.manner, self.sentence, self.state):
-            each.setAlignment(_CENTRE)
+        for text in (self.manner, self.sentence, self.state):
+            text.setAlignment(_CENTRE)
         self.level = LevelBar()
         self.go = button("", self._toggle, icon="record")
         self.go.setMinimumWidth(130)
@@ -57,7 +57,9 @@ class Prompter(QWidget):
         buttons = row(self.go, self.retake, self.hear, (self.level, 1))
         prompt = card(STRETCH, self.manner, self.sentence, self.state, STRETCH, buttons)
         self.setLayout(column((prompt, 1), (card(self.table), 1)))
-        QShortcut(QKeySequence("Space"), self, self._toggle)
+        on_key(self.table, "Space", self._toggle)
+        for each in (self.retake, self.hear):
+            each.clicked.connect(lambda: self.go.setFocus())
         QShortcut(QKeySequence("Backspace"), self, self._retake)
         rig.told.connect(self._told)
         rig.ticked.connect(self._show_state)
@@ -136,7 +138,7 @@ class Prompter(QWidget):
         if not (sitting := self.sitting):
             return
         label, sentence = sitting.place
-        self.manner.setText(f"Say it with: {sitting.classes[label].name}")
+        self.manner.setText(f"Manner: {sitting.classes[label].name}")
         self.sentence.setText(sitting.sentences[sentence])
         self.go.setText("Pause (Space)" if self.armed else "Record (Space)")
         self.go.setIcon(theme.icon("pause" if self.armed else "record"))

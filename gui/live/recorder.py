@@ -72,6 +72,8 @@ class Recorder(QObject):
             wait()
             self._settled.emit(take, reveal)
 
+        if take:
+            self._session.said.emit("Finishing the recording\u2026")
         thread = threading.Thread(target=run, name="tenor-settle", daemon=True)
         self._threads = [*(each for each in self._threads if each.is_alive()), thread]
         thread.start()

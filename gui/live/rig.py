@@ -85,7 +85,6 @@ class Rig(QObject):
     def switch(self, models: Sequence[LiveModel], language: str | None) -> None:
         """Change the models without a break in the sound."""
         if self.stream:
-            self.stream.use({})
             self._switching = self._jobs.start(
                 "Loading the model",
                 lambda progress: _loaded(models, language, progress),
@@ -111,7 +110,7 @@ class Rig(QObject):
         for job in filter(None, (self._starting, self._switching)):
             job.cancel()
         if stream:
-            stream.capture.source.stop()
+            stream.capture.stop()
         self.changed.emit()
         return stream
 

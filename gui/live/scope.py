@@ -56,7 +56,7 @@ class Scope(QWidget):
             painter.setClipRect(ribbon)
             painter.fillRect(ribbon, theme.blend(theme.colours.card, theme.colours.raised, 0.5))
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            font.setPixelSize(round(0.43 * ribbon.height()))
+            font.setPixelSize(round(4 + 0.27 * ribbon.height()))
             painter.setFont(font)
             for run in self.scene.runs:
                 if run.end > axis.start:
@@ -89,11 +89,12 @@ class Scope(QWidget):
         GramTrack().paint_margins(painter, gram)
         right = Qt.AlignmentFlag.AlignRight
         painter.drawText(QRectF(0, gram.top() - 18, _LEFT - 4, 16), right, "Hz")
+        end = right | Qt.AlignmentFlag.AlignVCenter
         for ago in range(0, SECONDS_SHOWN, 2):
             x = axis.x(axis.end - ago) - 1
             painter.drawLine(QLineF(x, gram.bottom(), x, gram.bottom() + 3))
             box = QRectF(x - (30 if ago else 60), gram.bottom() + 4, 60, _RULER - 4)
-            painter.drawText(box, _CENTRE if ago else right, f"\u2212{ago} s" if ago else "now")
+            painter.drawText(box, _CENTRE if ago else end, f"\u2212{ago} s" if ago else "now")
 
     def _paint_run(self, painter: QPainter, box: QRectF, run: Run) -> None:
         name, sure = run.prediction.label or "", run.prediction.status == "ok"

@@ -50,6 +50,7 @@ class Stage(QWidget):
         self.bars.picked.connect(self.taught)
         self.scene = self.scope.scene
         self.begin(None)
+        self._zoom()
 
     def housed(self) -> QBoxLayout:
         """Return the layout that holds the stage while it is not on a screen of its own."""
@@ -131,7 +132,7 @@ class Stage(QWidget):
         zoom = max(min(self.height() / 480, self.width() / 850), 1) if self.isWindow() else 1
         self.headline.zoom = zoom**1.25
         self.bars.zoom = self.trail.zoom = zoom
-        self.headline.updateGeometry()
+        self.headline.setFixedHeight(round(44 * self.headline.zoom))
         self._side.setFixedWidth(round(_SIDE * zoom))
         self.caption.setStyleSheet(f"font-size: {round(17 * zoom)}px")
 

@@ -1,5 +1,6 @@
 """Teach it my voice: choose the classes, read the sentences, see the score."""
 
+import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -41,7 +42,7 @@ from tenor.gui.widgets.basic import (
 from tenor.gui.widgets.matrix import Matrix
 
 _SETUP, _READING, _SCORE = range(3)
-_FEATURES = {voices.FEATURES: "Whisper base (the most accurate)", "mrcg": "MRCG (no download)"}
+_FEATURES = {voices.FEATURES: "Whisper base (recommended)", "mrcg": "MRCG (no download)"}
 _SECONDS_A_TAKE = 5
 
 
@@ -83,7 +84,7 @@ class TeachDialog(QDialog):
         self._schemes = schemes_on_offer(corpus)
         for tier in targets_of(corpus):
             self._schemes.setdefault(tier, tuple(classes_of(corpus, tier)))
-        self.scheme = Choice("Scheme", self._schemes)
+        self.scheme = Choice("Scheme", list(self._schemes))
         self.scheme.currentIndexChanged.connect(self._scheme_chosen)
         self.classes, self.name = QLineEdit(), QLineEdit()
         self.features = Choice("Features", _FEATURES)
@@ -135,7 +136,7 @@ class TeachDialog(QDialog):
         training = "It is training." if self._job and self._job.running else None
         disable(self.next, training or (sitting.lack() if sitting and step == _READING else None))
         takes = len(self._classes()) * len(self._lines())
-        minutes = max(round(takes * _SECONDS_A_TAKE / 60), 1)
+        minutes = math.ceil(takes * _SECONDS_A_TAKE / 60)
         self._length.setText(f"{takes} takes: about {minutes} minute{'s' * (minutes > 1)}.")
 
     def _show(self, step: int) -> None:
