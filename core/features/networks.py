@@ -4,7 +4,7 @@ A fit uses one core and its own random numbers, so its result does not depend on
 """
 
 from collections.abc import Callable, Sequence
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import torch
@@ -94,9 +94,21 @@ class Network(nn.Module):
                 each.copy_(torch.from_numpy(rng.uniform(-limit, limit, each.shape)))
         self.to(device())
         optimiser = _Adam(list(self.parameters()))
-        for step, batch in enumerate(steps := plan(rng)):
+        steps, step = plan(rng), 0
+
+        def report(*_: object) -> None:
             job.progress(f"Training {name}", step, len(steps))
+
+        # A step can take a second, so each recurrent layer reports too, on the way in and back.
+        recurrent = [each for each in self.modules() if isinstance(each, nn.RNNBase)]
+        hooks = [each.register_forward_hook(report) for each in recurrent]
+        weights: list[Any] = [next(each.parameters()) for each in recurrent]
+        hooks += [each.register_hook(report) for each in weights]
+        for step, batch in enumerate(steps):
+            report()
             optimiser.step(loss(batch), 1e-3 * min(2 * (1 - step / len(steps)), 1))
+        for hook in hooks:
+            hook.remove()
         self._rng = None
 
     def arrays(self) -> State:

@@ -10,7 +10,7 @@ from typing import Any
 
 from tenor.core.features.bert import tokens
 
-_WORD = re.compile(r"\w+?(?=n't\b)|n't\b|(?<=\w)'\w+|\w{1,40}|\S")
+_WORD = re.compile(r"\w{1,9}?(?=n't\b)|n't\b|(?<=\w)'\w+|\w{1,40}|\S")
 _LONGEST_SENTENCE = 50
 _tagging = threading.Lock()
 
