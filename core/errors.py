@@ -15,6 +15,9 @@ class FileError(TenorError):
         self.file = str(file)
         self.reason = reason
 
+    def __reduce__(self) -> tuple[type, tuple[str, str]]:
+        return type(self), (self.file, self.reason)
+
 
 class Cancelled(Exception):
     """Raised by a progress callback to stop the work that called it."""

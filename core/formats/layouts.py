@@ -14,7 +14,7 @@ from tenor.core.formats.finder import files_under
 from tenor.core.formats.patterns import PRESETS, pattern_named
 from tenor.core.formats.table import TABLE_SUFFIXES, Table, read_table
 from tenor.core.formats.text import read_text
-from tenor.core.project.records import PARTITION, STORY, TRANSCRIPT
+from tenor.core.project.records import PARTITION, SOURCE, STORY, TRANSCRIPT
 from tenor.core.work import Progress, quiet
 
 PARTITIONS = {
@@ -23,6 +23,10 @@ PARTITIONS = {
     "validation": "dev",
     "test": "test", "testing": "test", "eval": "test",
 }  # fmt: skip
+_FEELINGS = (
+    "amuse", "anger", "angry", "bored", "calm", "disgust", "enthus", "fear", "friend", "frustr",
+    "happ", "high", "impatien", "joy", "low", "negativ", "neutral", "positiv", "sad", "surpris",
+)  # fmt: skip
 _TABLE_NAMES = ("labels", "label", "metadata", "annotations")
 
 
@@ -152,17 +156,24 @@ def _from_names(
 
 
 def _from_folders(media: list[str]) -> tuple[list[str], list[list[str]]]:
-    """Take the innermost folder as the label, and those above it as `folder`."""
+    """Take one level of folders as the label. The others may be speakers, so they are the source.
+
+    The label is the level that is named like feelings; else the innermost, if its names recur.
+    """
     paths = [name.split("/")[:-1] for name in media]
     partitions = [next((p for p in parts if p.lower() in PARTITIONS), "") for parts in paths]
     paths = [[p for p in parts if p.lower() not in PARTITIONS] for parts in paths]
+    folders = {tuple(parts) for parts in paths if parts}
+    outer, inner = ({parts[level].lower() for parts in folders} for level in (0, -1))
+    felt = [sum(name.startswith(_FEELINGS) for name in level) for level in (outer, inner)]
+    by_outer = felt[0] > felt[1] or (not felt[1] and len(outer) > 1 and len(inner) == len(folders))
     found = {
-        "label": [parts[-1] if parts else "" for parts in paths],
-        "folder": ["/".join(parts[:-1]) for parts in paths],
+        "label": [parts[0 if by_outer else -1] if parts else "" for parts in paths],
+        SOURCE: ["/".join(parts[1:] if by_outer else parts[:-1]) for parts in paths],
         PARTITION: partitions,
     }
-    if len(set(found["folder"])) < 2:
-        del found["folder"]
+    if len(set(found[SOURCE])) < 2:
+        del found[SOURCE]
     found = {name: values for name, values in found.items() if any(values)}
     return list(found), [[values[i] for values in found.values()] for i in range(len(media))]
 

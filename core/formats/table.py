@@ -3,9 +3,13 @@
 import csv
 import datetime
 import io
+import re
+import zipfile
+import zlib
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import reduce
 from itertools import islice
 from pathlib import Path
 
@@ -18,6 +22,8 @@ WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", *WORKBOOKS)
 MOST_ROWS = 1_000_000
 _HEAD_ROWS = 60
+_UNPACKED_MB = 500
+_MOST_CELLS = 30_000_000
 
 _Row = tuple[int, list[str]]
 
@@ -129,19 +135,39 @@ def _parses(text: str, separator: str) -> bool:
     return True
 
 
+def _check_unpacked(path: Path) -> None:
+    """A small workbook can unpack to a huge one, and each sheet is read as a full rectangle."""
+    if not zipfile.is_zipfile(path):
+        return
+    with zipfile.ZipFile(path) as book:
+        if sum(each.file_size for each in book.filelist) > _UNPACKED_MB * 1e6:
+            raise FileError(path, f"unpacked, it is larger than the limit of {_UNPACKED_MB} MB")
+        for name in book.namelist():
+            if name.startswith("xl/worksheets/"):
+                with book.open(name) as sheet:
+                    corner = re.search(
+                        rb'<dimension ref="\w+:([A-Z]{1,3})(\d{1,9})"', sheet.read(4096)
+                    )
+                columns = reduce(lambda n, sign: 26 * n + sign - 64, corner[1], 0) if corner else 0
+                if corner and columns * int(corner[2]) > _MOST_CELLS:
+                    cell = (corner[1] + corner[2]).decode()
+                    raise FileError(path, f"a sheet reaches to cell {cell}; delete the stray cells")
+
+
 def _workbook(path: Path) -> Iterator[_Row]:
     from python_calamine import CalamineError, CalamineWorkbook
 
     check_size(path)
     sheets = []
     try:
+        _check_unpacked(path)
         with CalamineWorkbook.from_path(path) as book:
             for name in book.sheet_names:
                 sheet = book.get_sheet_by_name(name, load_merged_cells=False)
                 rows = enumerate(sheet.to_python(skip_empty_area=False), 1)
                 tidy = ((line, _tidy([_shown(cell) for cell in row])) for line, row in rows)
                 sheets.append([row for row in tidy if row[1]])
-    except (CalamineError, OSError) as error:
+    except (CalamineError, OSError, zipfile.BadZipFile, zlib.error) as error:
         raise FileError(path, f"the workbook cannot be read ({error})") from None
     return iter(max(sheets, key=lambda rows: (_header(rows[:_HEAD_ROWS])[0][0], bool(rows))))
 

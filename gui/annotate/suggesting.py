@@ -21,7 +21,7 @@ class SuggestionBox(QWidget):
         self._desk = desk
         self._job: Job | None = None
         self._suggester: Suggester | None = None
-        self._fitted: object = None
+        self._fitted: Board | None = None
         self.on = QCheckBox("Suggest labels")
         self.features = Choice("Suggest from", {n: f"From {FEATURE_SETS[n].title}" for n in _SETS})
         self.order = Choice("Order of the queue", _ORDERS)
@@ -70,7 +70,8 @@ class SuggestionBox(QWidget):
                 self._job.cancel()
         elif not self._suggester or self._suggester.features != name:
             self._suggester, self._fitted = Suggester(name), None
-        if active and self._fitted != (desk.tier, id(board.corpus)):
+        fitted = self._fitted
+        if active and not (fitted and fitted.tier == desk.tier and fitted.corpus is board.corpus):
             self._later.start()
         guess = desk.suggestion(desk.slot)
         sure = f", {guess.confidence:.0%}" if guess and guess.confidence else ""
@@ -87,7 +88,7 @@ class SuggestionBox(QWidget):
         if suggester is None or (self._job and self._job.running):
             return
         board = Board(desk.session.corpus, desk.tier, desk.session.annotator)
-        first, self._fitted = not desk.suggestions, (board.tier, id(board.corpus))
+        first, self._fitted = not desk.suggestions, board
 
         def show(found: dict[Place, Suggestion]) -> None:
             if board.tier == desk.tier:

@@ -80,7 +80,13 @@ class Recordings(QAbstractTableModel):
 
     def flags(self, index: Index) -> Qt.ItemFlag:
         flags = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
-        return flags | Qt.ItemFlag.ItemIsEditable if index.column() >= len(FIXED_COLUMNS) else flags
+        if not (self.listing and (tier := self.tier(index.column()))):
+            return flags
+        # A cell that sums up timed segments is edited in Annotate.
+        held = self.listing.corpus.by_tier[tier].get(self.recording(index.row()).id, ())
+        return (
+            flags if any(e.start is not None for e in held) else flags | Qt.ItemFlag.ItemIsEditable
+        )
 
     def setData(self, index: Index, value: Any, role: int = Role.EditRole) -> bool:
         tier = self.tier(index.column())

@@ -41,6 +41,13 @@ def test_partition_folders_are_not_classes(tmp_path):
     }
 
 
+@pytest.mark.parametrize("shape", ["{who}/{what}/x.wav", "{what}/{who}/x.wav"])
+def test_a_level_of_speakers_is_kept_on_one_side(tmp_path, shape):
+    pairs = {(what, who) for what in ("happy", "sad") for who in ("ann", "bo")}
+    touch(tmp_path, *(shape.format(what=what, who=who) for what, who in pairs))
+    assert set(labels(open_data(tmp_path), "source").values()) == pairs
+
+
 def test_emodb_names_say_what_its_table_says(emodb):
     by_table, by_name = open_data(emodb), open_data(emodb, pattern="emodb")
     assert labels(by_name, "speaker") == labels(by_table, "speaker")
