@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
 from importlib.metadata import version
 
-from tenor.cli import experiments, recordings
+from tenor.cli import experiments, feedback, recordings
 
 
 def parser() -> ArgumentParser:
@@ -24,6 +24,6 @@ def parser() -> ArgumentParser:
             made.add_argument("--json", action="store_true", help="print only JSON")
         return made
 
-    for family in (experiments, recordings):
+    for family in (experiments, recordings, feedback):
         family.declare(command)
     return top

@@ -86,6 +86,21 @@ def decode(path: Path) -> Generator[Floats]:
             raise FileError(path, "the file is cut short")
 
 
+def channel_count(path: Path) -> int:
+    with opened(path) as container:
+        return container.streams.audio[0].layout.nb_channels
+
+
+def decode_channels(path: Path) -> Generator[Floats]:
+    """Yield a recording unmixed, as blocks of shape (channels, n) on the clock of `decode`."""
+    with opened(path) as container:
+        for (rate, channels), blocks in groupby(_blocks(path, container), _shape):
+            resampler = soxr.ResampleStream(rate, RATE, channels)
+            for _, block in blocks:
+                yield resampler.resample_chunk(np.ascontiguousarray(block.T)).T
+            yield resampler.resample_chunk(np.zeros((0, channels), np.float32), last=True).T
+
+
 def _shape(block: tuple[int, Floats]) -> tuple[int, int]:
     return block[0], len(block[1])
 

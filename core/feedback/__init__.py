@@ -1,0 +1,1 @@
+"""Practice feedback: who spoke when, what can be counted, moments to replay, and a report."""
