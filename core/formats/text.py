@@ -7,6 +7,7 @@ from pathlib import Path
 from bs4.dammit import UnicodeDammit
 
 from tenor.core.errors import FileError
+from tenor.core.project.records import fold
 
 LARGEST_MB = 200
 _ENCODINGS = ["utf-8", "windows-1252"]
@@ -33,7 +34,7 @@ def read_text(path: Path) -> str:
 
 def parse_time(text: str) -> float | None:
     """Read `62.5`, `62,5`, `1:02.5` or `0:01:02.5` as seconds. Return None for anything else."""
-    match = _TIME.fullmatch(text.strip().lower().replace(",", ".").removeprefix("0 days "))
+    match = _TIME.fullmatch(fold(text).replace(",", ".").removeprefix("0 days "))
     if not match or not any(sign.isdigit() for sign in match[3].partition("e")[0]):
         return None
     seconds = 3600 * float(match[1] or 0) + 60 * float(match[2] or 0) + float(match[3])

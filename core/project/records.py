@@ -24,7 +24,7 @@ Origin = Literal["import", "person", "model", "accepted", "settled"]
 
 def fold(text: str) -> str:
     """Return the form in which two spellings of a label or a name are equal."""
-    return " ".join(unicodedata.normalize("NFC", text).casefold().split())
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
 
 
 class Recording(NamedTuple):

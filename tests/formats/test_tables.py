@@ -60,6 +60,7 @@ VARIANTS = {
     "backslashes": text().replace("sub/", "sub\\").encode(),
     "another machine": text().replace("sub/", "C:\\Users\\Me\\SUB\\").encode(),
     "bare names": text().replace("sub/", "").replace(".wav", "").encode(),
+    "full-width digits": text().replace("62.5", "\uff16\uff12\uff0e\uff15").encode(),
     "clock times": text().replace("62.5", "1:02.5").encode(),
 }
 
