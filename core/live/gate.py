@@ -15,6 +15,11 @@ _LONG = 8 * RATE
 """Past this, any breath ends a stretch."""
 _MARGIN = round(0.25 * RATE)
 _ONSET_WINDOWS = 4
+_PROOF_WINDOWS = 3
+"""After an onset, the wait in which a hum would give itself away."""
+_MAINS = RATE // 10
+"""Whole cycles of both 50 and 60 Hz."""
+_HUM_CHANGE = 0.05
 _PEAK_DECAY = 0.5 ** (WINDOW / RATE / 2)
 
 
@@ -38,6 +43,7 @@ class Gate:
         self.current: Stretch | None = None
         self._detector = Detector()
         self._rest: Floats = np.zeros(0, np.float32)
+        self._recent: Floats = np.zeros(_MAINS + WINDOW, np.float32)
         self._peak = 0.0
         self._judged = self._run = self._free = self._voiced = 0
         self._began: int | None = None
@@ -74,14 +80,22 @@ class Gate:
         # A quiet voice is raised as a quiet file is, by the peak of the last few seconds.
         self._peak = max(self._peak * _PEAK_DECAY, float(np.abs(window).max()))
         (chance,) = self._detector.feed(audible(np.append(window, np.float32(self._peak))))
+        # The detector can take the start of a hum for a vowel. Only a hum repeats itself exactly.
+        self._recent = np.concatenate([self._recent[WINDOW:], window])
+        change = window - self._recent[:WINDOW]
+        if change @ change < _HUM_CHANGE * (window @ window):
+            chance, self._run = 0.0, 0
         at, self._judged = self._judged, self._judged + WINDOW
-        self._run = self._run + 1 if chance >= ON else 0
+        if self._run < _ONSET_WINDOWS:
+            self._run = self._run + 1 if chance >= ON else 0
+        else:
+            self._run += 1
         if chance >= OFF:
             self._voiced = self._judged
             self._began = at if self._began is None else self._began
         silence = self._judged - self._voiced
         if self._start is None:
-            if self._began is not None and self._run >= _ONSET_WINDOWS:
+            if self._began is not None and self._run >= _ONSET_WINDOWS + _PROOF_WINDOWS:
                 self._start = max(self._began - _MARGIN, self._judged - RATE, self._free)
             elif silence >= _MARGIN:
                 self._began = None

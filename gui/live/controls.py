@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtGui import QFont
 from PySide6.QtWidgets import QCheckBox, QDialog, QFrame, QTextBrowser, QWidget
 
 from tenor.core.audio.recognition import LANGUAGES
@@ -33,6 +34,8 @@ class CardDialog(QDialog):
         self.text = QTextBrowser()
         self.text.setAccessibleName("Model card")
         self.text.setFrameShape(QFrame.Shape.NoFrame)
+        # Markdown spaces its paragraphs by the font's size in points.
+        self.text.document().setDefaultFont(QFont(self.font().family(), 10))
         self.text.setMarkdown(markdown)
         close = button("Close", self.accept, "primary")
         self.setLayout(layout := column((card(self.text), 1), row(STRETCH, close)))

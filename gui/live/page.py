@@ -30,7 +30,7 @@ from tenor.gui.widgets.basic import disable, row
 from tenor.gui.widgets.page import Page
 
 _REMEMBERED = 8
-_KEPT = "No sound is kept unless Record is on."
+_KEPT = "Only Record keeps the sound."
 _OVERRUN = "The computer was too busy, and the microphone lost some sound."
 
 

@@ -74,6 +74,14 @@ def test_silence_hum_and_noise_are_not_speech(level):
         assert not gate.current
 
 
+@pytest.mark.parametrize(("mains", "level"), [(50, 0.003), (60, 0.03)])
+def test_a_hum_that_starts_out_of_silence_is_not_a_vowel(mains, level):
+    for lead in range(2 * RATE - 512, 2 * RATE, 64):
+        gate = Gate()
+        assert not gate.feed(np.pad(conditions.hum(RATE, mains) * np.float32(level), (lead, 0)))
+        assert not gate.current
+
+
 def test_stretches_do_not_depend_on_block_size_nor_overlap_nor_run_on(emodb):
     paths = sorted(emodb.glob("03a0[12]*.flac"))
     unbroken = [Sound.load(path).read()[1600:-1600] for path in paths]
