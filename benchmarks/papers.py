@@ -55,7 +55,7 @@ def svm(emodb: Path) -> None:
                 equal += list(model.predict(x[fold.test]) == result.predicted[fold.test])
     theirs, median = time.process_time() - began, float(np.median(ours))
     print(
-        f"{len(results)} SVM cells: {median:.2f} s of CPU (first run {ours[0]:.2f} s), scikit-learn "
+        f"{len(results)} SVM cells: {median:.2f} s of CPU (first {ours[0]:.2f} s), scikit-learn "
         f"{theirs:.1f} s: {theirs / median:.0f}x, with {np.mean(equal):.2%} of predictions equal"
     )
 

@@ -1,6 +1,7 @@
 """Which differences between results on the same folds are more than noise."""
 
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import Literal, NamedTuple, TypeVar
 
 import numpy as np
@@ -54,6 +55,7 @@ def _same_test(a: Result, b: Result) -> bool:
     return (a.setup is b.setup or tested(a) == tested(b)) and np.array_equal(units(a), units(b))
 
 
+@lru_cache(maxsize=512)
 def gap(first: Result, second: Result, metric: str = "uar") -> Gap:
     """Compare two results on the same bootstrap draws of speakers.
 

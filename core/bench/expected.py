@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from math import log2
 
+from tenor.core.audio.chunks import Preparation
 from tenor.core.audio.decode import probe
 from tenor.core.bench.run import Run
 from tenor.core.errors import FileError
@@ -11,17 +12,20 @@ from tenor.core.features.extraction import cached_share
 from tenor.core.features.sets import sets_in, sound_sets
 from tenor.core.features.spec import TableSource
 from tenor.core.features.timing import expected_seconds
+from tenor.core.learning.checks import obstacle
 from tenor.core.learning.choices import BY_CHUNK, LATE
 from tenor.core.learning.experiment import Experiment
-from tenor.core.learning.items import Item
+from tenor.core.learning.items import Item, items_of, targets_of
 from tenor.core.learning.recipe import Cell
 from tenor.core.project.records import TRANSCRIPT, Corpus
-from tenor.core.work import cores
+from tenor.core.wording import counted
+from tenor.core.work import Progress, cores
 
 LONG_SECONDS = 20
 """A run that is expected to take longer is announced."""
 
 _SAMPLE = 12
+_USUAL_FOLDS = 10
 _INNER = 3.5
 """The inner folds' work, in fits of the whole fold."""
 
@@ -39,6 +43,10 @@ def audio_seconds(corpus: Corpus, items: Sequence[Item]) -> float:
         with suppress(FileError):
             total += probe(path) * len(unknown) / len(sample)
     return total
+
+
+def _texts(items: Sequence[Item]) -> int:
+    return sum(bool(item.values.get(TRANSCRIPT)) for item in items)
 
 
 def _fit_seconds(experiment: Experiment, cell: Cell, rows: float) -> float:
@@ -64,7 +72,7 @@ def expected(run: Run) -> float:
     first = run.experiments[0][1]
     spans = [span for item in first.items for span in item.spans]
     audio = audio_seconds(first.corpus, first.items)
-    texts = sum(bool(item.values.get(TRANSCRIPT)) for item in first.items)
+    texts = _texts(first.items)
     seconds = 0.0
     for source in sound_sets(run.sets):
         if not isinstance(source, TableSource):
@@ -88,9 +96,40 @@ def expected(run: Run) -> float:
     return seconds
 
 
+def described(run: Run, seconds: float | None = None) -> str:
+    """Say in a line how large a run is."""
+    blocked = len(run.outcome.blocked)
+    text = counted(len(run.outcome.keys) - blocked, "cell")
+    text += f", {roughly(expected(run) if seconds is None else seconds)}."
+    return text + f" {blocked:,} more cannot run." * bool(blocked)
+
+
+def set_states(
+    corpus: Corpus, target: str | None, names: Sequence[str], how: Preparation, progress: Progress
+) -> dict[str, tuple[str, str | None]]:
+    """Return, for each set, a word on what using it will take, and why it cannot run if so."""
+    items = items_of(corpus, target or next(iter(targets_of(corpus)), None))
+    spans = [span for item in items for span in item.spans]
+    audio, texts = audio_seconds(corpus, items), _texts(items)
+    states = {}
+    for spec in sets_in(*names):
+        progress("", 0, 0)
+        reason, state = obstacle(spec, items), ""
+        if reason:
+            state = "not installed" if reason == spec.missing() and spec.extra else "no input"
+        elif size := spec.download_size():
+            state = f"{size / 1e6:,.0f} MB download"
+        elif spec.reads != "table":
+            shares = [cached_share(spans, source, how) for source in sound_sets([spec])]
+            seconds = expected_seconds([spec], audio, texts, _USUAL_FOLDS, sum(shares))
+            state = "cached" if sum(shares) > 0.9 and not spec.fitted else roughly(seconds)
+        states[spec.name] = state, reason
+    return states
+
+
 def roughly(seconds: float) -> str:
     if seconds < 55:
-        return f"about {max(5 * round(seconds / 5), round(seconds) if seconds < 5 else 0, 1)} s"
+        return f"about {max(round(seconds), 1) if seconds < 10 else 5 * round(seconds / 5)} s"
     if seconds < 5400:
         return f"about {round(seconds / 60)} min"
     return f"about {seconds / 3600:.1f} h"

@@ -15,6 +15,7 @@ from tenor.core.bench.layout import Key
 from tenor.core.bench.outcome import Outcome
 from tenor.core.bench.report import report_html
 from tenor.core.bench.sheets import Entry, Sheet, sheets
+from tenor.core.formats.annotations.exporting import make_folder
 from tenor.core.formats.names import distinct
 from tenor.core.formats.text import inert
 from tenor.core.learning.recipe import Cell
@@ -162,6 +163,7 @@ def export_all(
 ) -> None:
     """Write every form into a folder. `save_figure` makes PNG files, which takes Qt."""
     outcome, figures = findings.outcome, findings.figures()
+    make_folder(folder)
     save_design(outcome.recipe(), folder / "recipe.toml")
     write_text(folder / "report.html", report_html(findings, changed))
     for name, text_of in TEXTS.items():

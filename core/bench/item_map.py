@@ -14,7 +14,8 @@ from tenor.core.learning.dataset import Dataset
 from tenor.core.learning.items import Item, items_of, targets_of
 from tenor.core.learning.recipe import Recipe
 from tenor.core.learning.space import Scaler
-from tenor.core.project.records import Corpus
+from tenor.core.project.records import Corpus, fold
+from tenor.core.project.schemes import classes_of, spellings
 
 MOST_FOR_TSNE = 3000
 _COMPONENTS = 30
@@ -33,8 +34,23 @@ def map_sets() -> list[FeatureSet]:
     return [s for s in FEATURE_SETS.values() if not s.fitted or s.name == "words"]
 
 
+def _items(corpus: Corpus) -> list[Item]:
+    return items_of(corpus, next(iter(targets_of(corpus)), None))
+
+
+def colouring(atlas: Atlas, corpus: Corpus, tier: str) -> tuple[list[str], dict[str, str]]:
+    """Return each item's value on a tier as it is now, and the colour of each value."""
+    own = tier == next(iter(targets_of(corpus)), None)
+    now = {item.name: item.label if own else item.value(tier) for item in _items(corpus)}
+    values = [now.get(item.name, "") for item in atlas.items]
+    spelt = spellings(tier, values)
+    used = {fold(name): name for name in spelt.values()}
+    classes = (each for each in classes_of(corpus, tier) if fold(each.name) in used)
+    return [spelt[value] for value in values], {used[fold(c.name)]: c.colour for c in classes}
+
+
 def item_map(corpus: Corpus, features: str, resources: Resources) -> Atlas:
-    spec, items = set_named(features), items_of(corpus, next(iter(targets_of(corpus)), None))
+    spec, items = set_named(features), _items(corpus)
     if reason := obstacle(spec, items):
         raise TenorError(reason)
     dataset, _ = Dataset.extract(corpus, items, sound_sets([spec]), Recipe().preparation, resources)

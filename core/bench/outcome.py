@@ -82,6 +82,11 @@ class Outcome:
         ranked = (standings(self.rivals(i), self.design.metric) for i in range(len(self.parts)))
         return {key: standing for each in ranked for key, standing in each.items()}
 
+    def ready(self) -> "Outcome":
+        """Work out the intervals and comparisons now, so that showing them takes no time."""
+        _ = self.standings, [result.draws for result in self.results]
+        return self
+
     def headline(self, part: int | None = None) -> Key | None:
         """The result to quote: the honest pick or else the leader, and by speaker if possible."""
         keys = [key for key in self.done if part in (None, key.part)]

@@ -51,6 +51,7 @@ class Run:
     Attributes:
         outcome: what has been found so far.
         experiments: each with the number of its part.
+        resumed: it carried on from a run that was stopped.
     """
 
     def __init__(self, corpus: Corpus, design: Design, resources: Resources | None = None) -> None:
@@ -63,7 +64,7 @@ class Run:
         }
         began = datetime.now().isoformat(timespec="milliseconds")
         self.outcome = Outcome(design, corpus.name, began, parts, grids)
-        self.corpus = corpus
+        self.corpus, self.resumed = corpus, False
         self._plan({})
 
     def _plan(self, lost: dict[str, str]) -> None:
@@ -133,6 +134,7 @@ class Run:
         seen = {part.target: labels_of(self.corpus, part) for part in self.outcome.parts}
         self.outcome = replace(self.outcome, seen=seen, versions=library_versions())
         if self.resources.cache and (earlier := checkpoint.load()):
+            self.resumed = True
             self.outcome = replace(self.outcome, found=earlier.found, skipped=earlier.skipped)
             for part, experiment in self.experiments:
                 own = ((cell, earlier.found.get(Key(part, cell))) for cell in experiment.cells)
@@ -163,8 +165,8 @@ class Run:
                     continue
                 # Without the cache, features are still computed only once in a run.
                 needs = {(spec.name, experiment.recipe.preparation) for spec in experiment.sets}
-                if needs <= fresh:
-                    experiment.resources = replace(self.resources, cache=True)
+                cache = self.resources.cache or needs <= fresh
+                experiment.resources = replace(self.resources, cache=cache)
                 fresh |= needs
                 try:
                     for result in experiment.run(cells, self._report):

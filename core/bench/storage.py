@@ -150,8 +150,8 @@ class History:
     def __init__(self, project: Project) -> None:
         self._project = project
 
-    def add(self, outcome: Outcome) -> None:
-        """Keep a run, unless none of its cells finished."""
+    def add(self, outcome: Outcome, resumed: str = "") -> None:
+        """Keep a run, unless none of its cells finished, in place of the one that it resumed."""
         if not (key := outcome.headline()):
             return
         past = Past(
@@ -163,6 +163,8 @@ class History:
         )
         self._project.put_document(_RUN, past.began, to_bytes(outcome))
         self._project.put_document(_SUMMARY, past.began, json.dumps(past._asdict()).encode())
+        if resumed:
+            self.drop(resumed)
 
     def runs(self) -> list[Past]:
         """List the runs, the newest first."""
@@ -178,6 +180,7 @@ class History:
     def load(self, began: str) -> Outcome:
         return from_bytes(self._project.document(_RUN, began) or b"")
 
-    def drop(self, began: str) -> None:
-        for kind in (_SUMMARY, _RUN):
-            self._project.drop_document(kind, began)
+    def drop(self, *runs: str) -> None:
+        for began in runs:
+            for kind in (_SUMMARY, _RUN):
+                self._project.drop_document(kind, began)

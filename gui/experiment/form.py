@@ -1,13 +1,22 @@
-"""The choices of an experiment."""
+"""The choices of an experiment: a recipe, or the user's own."""
+
+from collections.abc import Callable
+from itertools import combinations
+from pathlib import Path
+from typing import Any
 
 from PySide6.QtCore import Signal
-from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QCheckBox, QLabel, QMenu, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QCheckBox, QMenu, QSpinBox, QWidget
 
-from tenor.core.features.sets import FEATURE_SETS, sets_in
-from tenor.core.features.spec import FeatureSet, TextSet
-from tenor.core.learning.choices import AGGREGATES, BALANCES, CLASSIFIERS, FUSIONS
+from tenor.core.bench.design import Design, known_recipes, load_design, recipe_folder, save_design
+from tenor.core.errors import TenorError
+from tenor.core.features.sets import sets_in
+from tenor.core.learning.choices import AGGREGATES, BALANCES, CLASSIFIERS, FUSIONS, LAYERS
 from tenor.core.learning.recipe import Recipe
+from tenor.core.learning.splits import Split
+from tenor.core.project.consensus import MAJORITY, SETTLED
+from tenor.gui.experiment.controls import SetList, Several
+from tenor.gui.widgets import dialogs
 from tenor.gui.widgets.basic import (
     STRETCH,
     Choice,
@@ -15,18 +24,21 @@ from tenor.gui.widgets.basic import (
     column,
     disable,
     holding,
+    icon_button,
     label,
     row,
     scrolling,
 )
-from tenor.gui.widgets.dialogs import form
 
 _CHUNKS = {5.0: "5 s", 1.0: "1 s", 2.0: "2 s", 3.0: "3 s", 10.0: "10 s", 0.0: "Whole clips"}
+_RANDOM = "random:10"
 _SPLITS = {
     "speakers": "Unseen speakers",
     "speakers:5": "Unseen speakers, 5 folds",
     "holdout:0.2": "One fifth of the speakers",
-    "random:10": "Random folds (flatters)",
+    "partitions:dev": "The dev partition",
+    "partitions:test": "The test partition",
+    _RANDOM: "Random folds (flatters)",
 }
 _REDUCTIONS = {
     "none": "None",
@@ -34,123 +46,240 @@ _REDUCTIONS = {
     "best:1000": "Best 1,000",
     "pca:50": "PCA to 50",
 }
+_SWITCHES = {
+    "trim": "Trim silence at the edges",
+    "level": "Even out the level",
+    "speaker_norm": "Normalise by speaker",
+    "score_suggested": "Score accepted suggestions",
+}
+_KINDS = "Recipes (*.toml)"
 
 
 class Form(QWidget):
+    """Attributes:
+    crossing: the design's fields that name another corpus to test on and rename classes.
+    """
+
     changed = Signal()
+    failed = Signal(str)
 
     def __init__(self) -> None:
         super().__init__()
-        self.target = Choice("Predict")
-        self.sets = {name: QCheckBox(spec.title) for name, spec in FEATURE_SETS.items()}
-        self.states: dict[str, QLabel] = {name: label(role="muted") for name in FEATURE_SETS}
-        self.terms = label(role="muted", wrap=True)
-        self.chunk, self.aggregate = Choice("Chunks", _CHUNKS), Choice("Aggregation", AGGREGATES)
-        self.fusion = Choice("Fusion", {**FUSIONS, "": "None"})
-        self.split = Choice("Test on", _SPLITS)
+        self.crossing: dict[str, Any] = {}
+        self._loaded: Design | None = None
+        self._opened: dict[str, str] = {}
+        self._targets: list[str] = []
+        self.recipes, self.target = Choice("Recipe"), Choice("Predict")
+        self.recipe_menu = icon_button("dots-horizontal", "Open or save a recipe")
+        self.recipe_menu.setMenu(menu := QMenu(self))
+        self.recipe_menu.setPopupMode(self.recipe_menu.ToolButtonPopupMode.InstantPopup)
+        self.open_action = menu.addAction("Open a recipe\u2026", lambda: self._try(self._open))
+        self.save_action = menu.addAction("Save as a recipe\u2026", lambda: self._try(self._save))
+        self.about = label(role="muted", wrap=True)
+        self.cross = button("", role="link")
+        self.custom = self._custom()
+        chooser = holding(row((self.recipes, 1), self.recipe_menu, spacing=4))
+        top = dialogs.form({"Recipe": chooser, "Predict": self.target})
+        body = column(top, self.about, self.custom, self.cross, STRETCH)
+        self.setLayout(column(scrolling(body)))
+        self._list_recipes()
+        self.recipes.currentIndexChanged.connect(lambda: self._try(self._load))
+        for choice in (self.target, *self.custom.findChildren(Choice)):
+            choice.currentIndexChanged.connect(self._changed)
+        self.sets.changed.connect(self._changed)
+        for each in self.findChildren(Several):
+            each.changed.connect(self._changed)
+        for box in self.more.findChildren(QCheckBox):
+            box.toggled.connect(self._changed)
+        for number in self.numbers.values():
+            number.valueChanged.connect(self._changed)
+        self._changed()
+
+    def _custom(self) -> QWidget:
+        self.sets = SetList()
+        self.chunk, self.split = Choice("Chunks", _CHUNKS), Choice("Test on", _SPLITS)
+        self.aggregate, self.fusion = Several("Aggregation", AGGREGATES), Several("Fusion", FUSIONS)
+        self.classifier = Several("Classifiers", CLASSIFIERS)
+        self.layers, self.labels = Several("Whisper's layers", LAYERS), Choice("Whose labels")
         self.balance, self.reduce = Choice("Balance", BALANCES), Choice("Reduce", _REDUCTIONS)
+        self.numbers = {
+            "trees": QSpinBox(minimum=1, maximum=10_000),
+            "leaf": QSpinBox(minimum=1, maximum=10_000),
+            "seed": QSpinBox(maximum=999_999),
+        }
         self.alone = QCheckBox("Also score each set alone")
         self.alone.setChecked(True)
-        self.trim, self.level = (
-            QCheckBox("Trim silence at the edges"),
-            QCheckBox("Even out the level"),
-        )
-        self.classifier_button = button("")
-        self.classifier_button.setMenu(menu := QMenu(self))
-        self.classifiers: dict[str, QAction] = {}
-        for name, title in CLASSIFIERS.items():
-            self.classifiers[name] = action = menu.addAction(title)
-            action.setCheckable(True)
-            action.toggled.connect(self._changed)
+        self.pairs = QCheckBox("Also fuse each pair of sets")
+        self.pick = QCheckBox("Also score picking the winner")
+        self.random = QCheckBox("Show random folds beside")
+        self.switches = {name: QCheckBox(title) for name, title in _SWITCHES.items()}
         method = {
             "Chunks": self.chunk,
             "Aggregate": self.aggregate,
             "Fusion": self.fusion,
-            "Classifiers": self.classifier_button,
+            "Classifiers": self.classifier,
             "Test on": self.split,
         }
-        extras = form({"Balance": self.balance, "Reduce": self.reduce})
-        self.more = holding(column(extras, self.alone, self.trim, self.level))
+        extras = {
+            "Balance": self.balance,
+            "Reduce": self.reduce,
+            "Whisper": self.layers,
+            "Labels": self.labels,
+            "Trees": self.numbers["trees"],
+            "Leaf size": self.numbers["leaf"],
+            "Seed": self.numbers["seed"],
+        }
+        boxes = self.alone, self.pairs, self.pick, self.random, *self.switches.values()
+        self.more = holding(column(*boxes, dialogs.form(extras), spacing=6))
         self.more.hide()
         self.more_button = button("More options", self._toggle_more, "link")
-        body = column(
-            form({"Predict": self.target}),
-            self._family("Sound", [s for s in FEATURE_SETS.values() if not isinstance(s, TextSet)]),
-            self._family("Words", [s for s in FEATURE_SETS.values() if isinstance(s, TextSet)]),
-            *(self.terms, label("Method", "heading"), form(method)),
-            *(self.more_button, self.more, STRETCH),
-        )
-        self.setLayout(column(scrolling(body)))
-        for choice in self.findChildren(Choice):
-            choice.currentIndexChanged.connect(self._changed)
-        for box in self.findChildren(QCheckBox):
-            box.toggled.connect(self._changed)
-
-    def _family(self, title: str, specs: list[FeatureSet]) -> QVBoxLayout:
-        lines = (row((self.sets[spec.name], 1), self.states[spec.name]) for spec in specs)
-        return column(label(title, "heading"), *lines, spacing=5)
+        parts = label("Method", "heading"), dialogs.form(method), self.more_button, self.more
+        return holding(column(self.sets, *parts, spacing=6))
 
     def _toggle_more(self) -> None:
         self.more.setVisible(self.more.isHidden())
         self.more_button.setText("More options" if self.more.isHidden() else "Fewer options")
 
-    def _ticked(self) -> list[str]:
-        return [name for name, box in self.sets.items() if box.isChecked()]
+    def _try(self, act: Callable[[], None]) -> None:
+        try:
+            act()
+        except TenorError as error:
+            self.recipes.choose("")
+            self.failed.emit(str(error))
+
+    def _list_recipes(self) -> None:
+        titles = {"atmaja2020": "Atmaja 2020", "haider2019": "Haider 2019", "auto": "Auto"}
+        known = {str(path): titles.get(name, name) for name, path in known_recipes().items()}
+        self.recipes.offer({"": "Custom"} | known | self._opened)
+
+    def choose_recipe(self, path: Path) -> None:
+        if path not in known_recipes().values():
+            self._opened[str(path)] = path.stem
+        self._list_recipes()
+        self.recipes.choose("")
+        self.recipes.choose(str(path))
+
+    def _load(self) -> None:
+        self._loaded = None
+        self._loaded = load_design(path) if (path := self.recipes.value()) else None
+        self._offer_targets()
+        self.target.choose("")
+        self._changed()
+
+    def _open(self) -> None:
+        if path := dialogs.pick_file(self, "Open a recipe", _KINDS):
+            self.choose_recipe(path)
+
+    def _save(self) -> None:
+        design = self.design()
+        name = recipe_folder() / "My recipe.toml"
+        if path := dialogs.pick_new_file(self, "Save the recipe", name, _KINDS):
+            save_design(design.changed(title=path.stem), path)
+            self._opened[str(path)] = path.stem
+            self._list_recipes()
 
     def _changed(self) -> None:
-        chosen = [CLASSIFIERS[name] for name, each in self.classifiers.items() if each.isChecked()]
-        self.classifier_button.setText(chosen[0] if len(chosen) == 1 else f"{len(chosen)} chosen")
-        disable(self.fusion, None if self._ticked()[1:] else "Tick two feature sets to fuse them.")
-        self.terms.setText(" ".join({FEATURE_SETS[name].terms for name in self._ticked()}).strip())
-        self.terms.setVisible(bool(self.terms.text()))
+        sets, crossed = len(self.sets.ticked()), self.crossing.get("test_on")
+        disable(self.fusion, None if sets > 1 else "Tick two feature sets to fuse them.")
+        disable(self.pairs, None if sets > 2 else "Tick three feature sets or more.")
+        for each in (self.split, self.random):
+            disable(each, "Another corpus is the test." if crossed else None)
+        self.custom.setVisible(not self._loaded)
+        self.about.setVisible(bool(self._loaded))
+        if design := self._loaded:
+            sets_used = ", ".join(spec.title for spec in sets_in(*design.feature_names()))
+            terms = {spec.terms for spec in sets_in(*design.feature_names())}
+            lines = design.about, f"Features: {sets_used or 'the default'}.", *sorted(terms)
+            self.about.setText("\n\n".join(filter(None, lines)))
+        text = "Another corpus, or other classes\u2026"
+        if self.crossing:
+            text = (
+                f"Testing on {Path(crossed).name[:22]}\u2026"
+                if crossed
+                else "Classes renamed\u2026"
+            )
+        self.cross.setText(text.replace("&", "&&"))
         self.changed.emit()
 
-    def offer(self, targets: list[str], columns: list[str]) -> None:
-        self.target.offer(targets)
+    def set_crossing(self, crossing: dict[str, Any]) -> None:
+        self.crossing = {name: value for name, value in crossing.items() if value}
+        self._changed()
+
+    def offer(self, targets: list[str], columns: list[str], annotators: list[str]) -> None:
+        self._targets = targets
+        self._offer_targets()
         splits = {f"groups:{name}": f"Unseen {name}" for name in columns}
         splits |= {f"column:{name}": f"As column {name} says" for name in columns}
         self.split.offer(_SPLITS | splits)
+        whose = {MAJORITY: "The majority's", SETTLED: "Settled ones"}
+        self.labels.offer(whose | {name: name for name in annotators})
 
-    def show_state(self, name: str, state: str, obstacle: str | None) -> None:
-        """Say beside a set what using it will take. A set that cannot run is greyed."""
-        self.states[name].setText(state)
-        if obstacle:
-            self.sets[name].setChecked(False)
-        spec = FEATURE_SETS[name]
-        disable(self.sets[name], obstacle, f"{spec.summary} {spec.terms}")
-        self.states[name].setToolTip(self.sets[name].toolTip())
+    def _offer_targets(self) -> None:
+        """A recipe's own targets come first, where the project has them."""
+        options = {name: name for name in self._targets}
+        if design := self._loaded:
+            wanted = {
+                r.target for t in design.tables for r in design.recipes(t, design.usual_targets)
+            }
+            own = [name for name in self._targets if name.lower() in map(str.lower, wanted)]
+            if own and (design.usual_targets or len(own) == len(wanted)):
+                options = {"": " and ".join(own)} | options
+        self.target.offer(options)
 
-    def recipe(self) -> Recipe | None:
-        """Return the choices, or None while no feature set is ticked."""
-        features = names = self._ticked()
-        if names[1:] and self.fusion.value():
-            features = ["+".join(names), *(names if self.alone.isChecked() else ())]
-        if not features:
-            return None
-        return Recipe(
-            target=self.target.value() or "",
-            features=features,
-            classifier=[name for name, each in self.classifiers.items() if each.isChecked()],
-            aggregate=self.aggregate.value(),
-            fusion=self.fusion.value() or "concat",
-            split=self.split.value(),
-            balance=self.balance.value(),
-            reduce=self.reduce.value(),
-            chunk=self.chunk.value(),
-            trim=self.trim.isChecked(),
-            level=self.level.isChecked(),
-        )
+    def _features(self) -> list[str]:
+        names = self.sets.ticked()
+        if not names:
+            raise TenorError("Tick at least one feature set.")
+        if not (names[1:] and self.fusion.values()):
+            return names
+        pairs = map("+".join, combinations(names, 2)) if self.pairs.isChecked() else ()
+        alone = names if self.alone.isChecked() else ()
+        return list(dict.fromkeys(["+".join(names), *pairs, *alone]))
+
+    def design(self) -> Design:
+        """Return the choices. Raise `TenorError` if they do not make an experiment."""
+        target = {"target": self.target.value()} if self.target.value() else {}
+        if self._loaded:
+            return self._loaded.changed(**target, **self.crossing)
+        splits = dict.fromkeys([self.split.value(), *[_RANDOM] * self.random.isChecked()])
+        choices = {
+            "features": self._features(),
+            "fusion": self.fusion.values() or ["concat"],
+            "pick": "best" if self.pick.isChecked() else "none",
+            "split": list(splits) if len(splits) > 1 else self.split.value(),
+            "labels": self.labels.value() or MAJORITY,
+        }
+        choices |= {n: getattr(self, n).values() for n in ("classifier", "aggregate", "layers")}
+        choices |= {n: getattr(self, n).value() for n in ("balance", "reduce", "chunk")}
+        choices |= {name: box.isChecked() for name, box in self.switches.items()}
+        choices |= {name: number.value() for name, number in self.numbers.items()}
+        plain = Recipe().to_dict()
+        differing = {name: value for name, value in choices.items() if value != plain[name]}
+        return Design(choices=target | differing, **self.crossing)
+
+    def set_design(self, design: Design) -> None:
+        """Show a design that this form made."""
+        first, *others = design.recipes(design.tables[0])
+        self.set_recipe(first)
+        sizes = {len(sets_in(each)) for each in first.features}
+        self.alone.setChecked(1 in sizes)
+        self.pairs.setChecked(2 in sizes and max(sizes) > 2)
+        self.random.setChecked(any(Split.parse(each.split).kind == "random" for each in others))
+        self.set_crossing({n: getattr(design, n) for n in ("test_on", "test_target", "classes")})
 
     def set_recipe(self, recipe: Recipe) -> None:
-        wanted = {spec.name for spec in sets_in(*recipe.features)}
-        for name, box in self.sets.items():
-            box.setChecked(name in wanted)
-        for name, action in self.classifiers.items():
-            action.setChecked(name in recipe.classifier)
-        fused = len(wanted) < 2 or any("+" in each for each in recipe.features)
-        self.fusion.choose(recipe.fusion[0] if fused else "")
-        self.aggregate.choose(recipe.aggregate[0])
-        for name in ("target", "split", "balance", "reduce", "chunk"):
+        self.recipes.choose("")
+        sizes = [len(sets_in(each)) for each in recipe.features]
+        names = [spec.name for spec in sets_in(*recipe.features)]
+        self.sets.choose(names)
+        fused = len(names) < 2 or max(sizes) > 1
+        self.fusion.choose(recipe.fusion if fused else ())
+        self.pick.setChecked(recipe.pick != "none")
+        for name in ("classifier", "aggregate", "layers", "target", "split", "balance", "reduce"):
             getattr(self, name).choose(getattr(recipe, name))
-        self.trim.setChecked(recipe.trim)
-        self.level.setChecked(recipe.level)
+        self.chunk.choose(recipe.chunk)
+        self.labels.choose(recipe.labels)
+        for name, box in self.switches.items():
+            box.setChecked(getattr(recipe, name))
+        for name, number in self.numbers.items():
+            number.setValue(getattr(recipe, name))

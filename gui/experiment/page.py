@@ -1,140 +1,164 @@
-"""The Experiment page: choose, run, and watch the matrix fill."""
+"""The Experiment page: choose, run, and watch the table and the matrix fill."""
 
 import json
 from collections.abc import Iterator
-from contextlib import suppress
-from dataclasses import replace
-from pathlib import Path
+from contextlib import closing, suppress
+
+from PySide6.QtCore import QTimer
 
 from tenor.core.audio.chunks import Preparation
+from tenor.core.bench.design import Design, built_in
+from tenor.core.bench.expected import described, expected, set_states
+from tenor.core.bench.outcome import Outcome
+from tenor.core.bench.run import Run
+from tenor.core.bench.storage import History
 from tenor.core.errors import TenorError
-from tenor.core.features.extraction import Resources, cached_share
-from tenor.core.features.sets import FEATURE_SETS, sets_in
-from tenor.core.features.spec import SoundSet
-from tenor.core.learning.checks import default_features, obstacle
-from tenor.core.learning.experiment import Experiment
-from tenor.core.learning.items import items_of, targets_of
-from tenor.core.learning.model import model_from
-from tenor.core.learning.model_file import SUFFIX, save_model
-from tenor.core.learning.recipe import Cell, Recipe
-from tenor.core.learning.results import UNSCORED, Result
-from tenor.core.project.records import SPEAKER, TRANSCRIPT, Corpus, fold
-from tenor.core.project.schemes import classes_of
+from tenor.core.features.extraction import Resources
+from tenor.core.features.sets import sets_in
+from tenor.core.learning.checks import default_features
+from tenor.core.learning.items import targets_of
+from tenor.core.learning.results import Result
+from tenor.core.project.consensus import voice
+from tenor.core.project.records import SPEAKER, TRANSCRIPT
 from tenor.core.work import Progress
-from tenor.gui.experiment.confusion import ConfusionView
+from tenor.gui.experiment.confusion import ADVICE
+from tenor.gui.experiment.crossing import CrossingDialog
 from tenor.gui.experiment.form import Form
-from tenor.gui.experiment.scores import ScoreTable
+from tenor.gui.experiment.results import Results
 from tenor.gui.jobs import Job
 from tenor.gui.session import Session
 from tenor.gui.widgets import dialogs
-from tenor.gui.widgets.basic import Banner, button, card, column, disable, holding, label, row
-from tenor.gui.widgets.clips import ClipList
+from tenor.gui.widgets.basic import Banner, button, card, disable, holding, label, row
 from tenor.gui.widgets.page import ProjectPage
 
-
-def _states(
-    corpus: Corpus, target: str | None, how: Preparation
-) -> dict[str, tuple[str, str | None]]:
-    """Return, for each set, a word on what using it will take, and why it cannot run if so."""
-    items = items_of(corpus, target)
-    spans = [span for item in items for span in item.spans]
-    states = {}
-    for name, spec in FEATURE_SETS.items():
-        reason, state = obstacle(spec, items), ""
-        if reason:
-            state = "not installed" if reason == spec.missing() else "no input"
-        elif size := spec.download_size():
-            state = f"{size / 1e6:,.0f} MB download"
-        elif isinstance(spec, SoundSet) and cached_share(spans, spec, how) > 0.9:
-            state = "cached"
-        states[name] = state, reason
-    return states
+_ASK_OVER_SECONDS = 600
+_AUTO = "Search feature sets, fusions and classifiers, and score that search honestly."
 
 
 class ExperimentPage(ProjectPage):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.experiment: Experiment | None = None
-        self.results: dict[Cell, Result] = {}
         self.job: Job | None = None
         self._checking: Job | None = None
-        self._colours: dict[str, str] = {}
+        self._latest: Outcome | None = None
         self._new_project = True
-        self.form, self.scores, self.confusion = Form(), ScoreTable(), ConfusionView()
-        self.clips = ClipList(
-            session, "Click a cell of the matrix to list its clips and hear them."
-        )
-        self.banner = Banner()
+        self.form, self.results, self.banner = Form(), Results(session), Banner()
+        self.estimate = label(role="muted", wrap=True)
+        self.auto_button = button("Auto", self._auto, icon="auto-fix")
         self.run_button = button("Run", self._run_or_cancel, "primary")
-        self.use_model = button(
-            "Use this model\u2026", self._save_model, icon="content-save-outline"
-        )
-        self.skipped = button("", self._list_skipped, "link")
-        self.unlabelled = button("", self._list_unlabelled, "link")
-        heading = row(
-            (label("UAR, %", "heading"), 1),
-            self.skipped,
-            self.unlabelled,
-            self.use_model,
-            spacing=14,
-        )
-        below = row((card(self.confusion), 1), card(self.clips, width=230), spacing=10)
-        left = card((self.form, 1), self.banner, self.run_button, width=290)
-        right = column(card(heading, self.scores), (below, 1), spacing=10)
+        buttons = row(self.auto_button, (self.run_button, 1))
+        left = card((self.form, 1), self.banner, self.estimate, buttons, width=290)
         self.lay_out(
-            holding(row(left, (right, 1), spacing=10)),
+            holding(row(left, (self.results, 1), spacing=10)),
             "Open a labelled folder or the demo, and then run an experiment on it here.",
         )
         self.setFocusProxy(self.run_button)
-        self.scores.chosen.connect(self._show_result)
-        self.confusion.matrix.picked.connect(self._list_cell)
-        self.form.changed.connect(self.banner.clear)
-        for choice in (self.form.target, self.form.chunk):
-            choice.activated.connect(self._check_sets)
+        self._settling = QTimer(self, interval=300, singleShot=True)
+        self._settling.timeout.connect(self._check)
+        self._drawing = QTimer(self, interval=40, singleShot=True)
+        self._drawing.timeout.connect(self._draw)
+        self.form.changed.connect(self._choices_changed)
+        self.form.failed.connect(self.banner.show_error)
+        self.form.cross.clicked.connect(self._ask_crossing)
+        self.results.history.opened.connect(self._open)
         session.opened.connect(self._forget)
         session.run_wanted.connect(self._run_on)
-        self._show_result()
+        self._show_buttons()
+
+    def result(self) -> Result | None:
+        return self.results.result()
+
+    @property
+    def running(self) -> bool:
+        return bool(self.job and self.job.running)
+
+    def shut_down(self) -> None:
+        self._settling.stop()
+        self._drawing.stop()
+        self.form.changed.disconnect(self._choices_changed)
 
     def _forget(self) -> None:
-        self.experiment, self.results, self._new_project = None, {}, True
-        self.scores.lay_out([])
-        self._show_result()
+        self._latest, self._new_project = None, True
+        self.results.confusion.advice = ADVICE
+        self._draw()
 
     def refresh(self) -> None:
         super().refresh()
         corpus = self.session.corpus
+        targets = targets_of(corpus)
         columns = [tier for tier in corpus.by_tier if tier not in (SPEAKER, TRANSCRIPT)]
-        self.form.offer(targets_of(corpus), columns)
+        voices = {voice(each) for each in corpus.segments if each.tier in targets} - {""}
+        self.form.offer(targets, columns, sorted(voices) if len(voices) > 1 else [])
         if self._new_project and corpus.recordings:
             self._new_project = False
-            recipe = Recipe(
-                features=default_features(corpus), target=next(iter(targets_of(corpus)), "")
-            )
-            with suppress(ValueError, TenorError):
-                recipe = Recipe.from_dict(json.loads(self.session.setting("recipe")))
-            self.form.set_recipe(recipe)
-        self._check_sets()
+            names = [spec.name for spec in sets_in(default_features(corpus))]
+            features = ["+".join(names), *names]
+            design = Design(choices={"features": features, "target": "".join(targets[:1])})
+            with suppress(ValueError, TypeError, TenorError):
+                design = Design.from_dict(json.loads(self.session.setting("recipe")))
+            self.form.set_design(design)
+        self._check()
+        self.results.check_labels()
 
-    def _check_sets(self) -> None:
-        corpus, target = self.session.corpus, self.form.target.value()
-        how = Preparation(
-            self.form.chunk.value(), self.form.trim.isChecked(), self.form.level.isChecked()
-        )
+    def _design(self) -> Design | None:
+        with suppress(TenorError):
+            return self.form.design()
+        return None
 
-        def show(states: dict[str, tuple[str, str | None]]) -> None:
-            for name, state in states.items():
-                self.form.show_state(name, *state)
+    def _choices_changed(self) -> None:
+        self.banner.clear()
+        self.estimate.clear()
+        self._show_buttons()
+        self._settling.start()
+
+    def _check(self) -> None:
+        """Say what each set, and the whole run, will take."""
+        self._settling.stop()
+        corpus, target, design = self.session.corpus, self.form.target.value(), self._design()
+        if self.running or not (corpus.recordings and self.isVisible()):
+            return
+        trim, level = (self.form.switches[name].isChecked() for name in ("trim", "level"))
+        how, names = Preparation(self.form.chunk.value(), trim, level), list(self.form.sets.boxes)
+
+        def work(progress: Progress) -> tuple[dict[str, tuple[str, str | None]], str]:
+            states = set_states(corpus, target, names, how, progress)
+            try:
+                return states, described(Run(corpus, design)) if design else ""
+            except TenorError as error:
+                return states, str(error)
+
+        def show(found: tuple[dict[str, tuple[str, str | None]], str]) -> None:
+            for name, state in found[0].items():
+                self.form.sets.show_state(name, *state)
+            self.estimate.setText("" if found[1] == self.banner.text() else found[1])
 
         self._checking = self.session.jobs.start(
-            "",
-            lambda _: _states(corpus, target, how),
-            done=show,
-            failed=self.banner.show_error,
-            replaces=self._checking,
+            "", work, done=show, failed=self.banner.show_error, replaces=self._checking
         )
+
+    def _ask_crossing(self) -> None:
+        targets = targets_of(self.session.corpus)
+        if target := self.form.target.value() or "".join(targets[:1]):
+            form = self.form
+            CrossingDialog(self, self.session, target, form.crossing, form.set_crossing).open()
+        else:
+            self.banner.show_error("Label some recordings first, so that there are classes.")
+
+    def _resumes(self, design: Design | None) -> bool:
+        latest = self._latest
+        return bool(latest and latest.found and not latest.finished and latest.design == design)
+
+    def _show_buttons(self) -> None:
+        idle = "Resume" if self._resumes(self._design()) else "Run"
+        self.run_button.setText("Cancel" if self.running else idle)
+        disable(self.auto_button, "Cancel the run first." if self.running else None, _AUTO)
 
     def _run_on(self, target: str) -> None:
         self.form.target.choose(target)
+        self.run()
+
+    def _auto(self) -> None:
+        self.form.choose_recipe(built_in()["auto"])
         self.run()
 
     def _run_or_cancel(self) -> None:
@@ -145,124 +169,97 @@ class ExperimentPage(ProjectPage):
 
     def run(self) -> None:
         try:
-            recipe = self.form.recipe()
-            if recipe is None:
-                raise TenorError("Tick at least one feature set.")
+            design = self.form.design()
         except TenorError as error:
             self.banner.show_error(str(error))
             return
-        corpus = self.session.corpus
+        corpus, earlier = self.session.corpus, self.job
+        self._settling.stop()
+        if self._checking:
+            self._checking.cancel()
+        if not self.form.recipes.value():
+            self.session.remember("recipe", json.dumps(design.to_dict()))
 
-        def checked(experiment: Experiment) -> None:
-            sizes = {spec.title: spec.download_size() for spec in sets_in(*recipe.features)}
-            dialogs.after_download(self, sizes, lambda: self._start(experiment))
+        def check(progress: Progress) -> tuple[Run, float]:
+            # A cancelled run leaves its finished cells for this one as its thread ends.
+            while earlier and earlier.worker.is_alive():
+                progress("Stopping the last run", 0, 0)
+                earlier.worker.join(0.05)
+            run = Run(corpus, design)
+            return run, expected(run)
 
         self.banner.clear()
         self.job = self.session.jobs.start(
-            "Checking the experiment",
-            lambda _: Experiment(corpus, recipe),
-            done=checked,
-            failed=self.banner.show_error,
-            replaces=self.job,
+            "Checking the experiment", check, done=self._ask, failed=self._failed, replaces=self.job
         )
 
-    def _start(self, experiment: Experiment) -> None:
-        self.experiment, self.results = experiment, {}
-        classes = classes_of(experiment.corpus, experiment.recipe.target)
-        self._colours = {fold(each.name): each.colour for each in classes}
-        self.session.remember("recipe", json.dumps(experiment.recipe.to_dict()))
-        self.scores.lay_out(experiment.cells)
-        self._show_result()
+    def _failed(self, message: str) -> None:
+        self.estimate.clear()
+        self.banner.show_error(message)
 
-        def work(progress: Progress) -> Iterator[Result]:
-            experiment.resources = Resources(progress=progress)
-            yield from experiment.run()
+    def _ask(self, checked: tuple[Run, float]) -> None:
+        run, seconds = checked
+        self.estimate.setText(described(run, seconds))
+
+        def download() -> None:
+            files = {spec.weights: spec for spec in run.sets if spec.weights}
+            sizes = {spec.title: spec.download_size() for spec in files.values()}
+            dialogs.after_download(self, sizes, lambda: self._start(run))
+
+        if seconds > _ASK_OVER_SECONDS and not self._resumes(run.outcome.design):
+            text = f"{self.estimate.text()} Cheap cells come first, and you can cancel and resume."
+            dialogs.confirm(self, "A long run", text, "Run", download)
+        else:
+            download()
+
+    def _start(self, run: Run) -> None:
+        assert self.session.project
+        history = History(self.session.project)
+        stopped = self._latest.began if self._latest and self._resumes(run.outcome.design) else ""
+
+        def work(progress: Progress) -> Iterator[Outcome]:
+            run.resources = Resources(progress=progress)
+            try:
+                with closing(run.steps()) as steps:
+                    yield from (outcome.ready() for outcome in steps)
+            finally:
+                history.add(run.outcome, stopped if run.resumed else "")
 
         self.job = self.session.jobs.start(
-            "Running the experiment", work, stepped=self._grown, failed=self.banner.show_error
+            "Running the experiment", work, stepped=self._grown, failed=self._failed
         )
         self.job.ended.connect(self._ended)
-        self.run_button.setText("Cancel")
-        self.confusion.matrix.advice = "Extracting features.\nThe matrix fills as each fold ends."
+        self.results.confusion.advice = "Extracting features.\nThe matrix fills as each fold ends."
+        self._latest = run.outcome
+        self._draw()
+        self._show_buttons()
+
+    def _grown(self, outcome: Outcome) -> None:
+        self._latest = outcome
+        if not self.result():
+            self._draw()
+        elif not self._drawing.isActive():
+            self._drawing.start()
+
+    def _draw(self) -> None:
+        self._drawing.stop()
+        self.results.show_outcome(self._latest, running=self.running)
 
     def _ended(self) -> None:
-        self.run_button.setText("Run")
-        self.confusion.matrix.advice = "Press Run to start again."
-        self.scores.mark_stopped()
-        self._show_result()
-        if self.session.project:
-            self._check_sets()
+        self.results.confusion.advice = "This cell has not run. Press Run, or Resume."
+        self._draw()
+        self._show_buttons()
+        self._settling.start()
+        if self.job and not self.job.cancelled:
+            self.results.history.refresh()
+            self.results.check_labels()
 
-    def _grown(self, result: Result) -> None:
-        self.results[result.cell] = result
-        self.scores.show_result(result)
-        if result.cell == self.scores.cell():
-            self._show_result()
-
-    def result(self) -> Result | None:
-        cell = self.scores.cell()
-        return self.results.get(cell) if cell else None
-
-    def _show_result(self) -> None:
-        result = self.result()
-        colours = [self._colours[fold(name)] for name in result.classes] if result else []
-        self.confusion.show_result(result, colours)
-        self._list_cell()
-        ready = result and result.finished and not (self.job and self.job.running)
-        disable(self.use_model, None if ready else "Run an experiment to its end first.")
-        skipped = len(self.experiment.skipped) if self.experiment else 0
-        self.skipped.setText(f"{skipped:,} skipped")
-        self.skipped.setVisible(bool(skipped))
-        unlabelled = int((result.fold_of == UNSCORED).sum()) if result else 0
-        self.unlabelled.setText(f"{unlabelled:,} unlabelled, predicted")
-        self.unlabelled.setVisible(bool(unlabelled))
-
-    def _list(self, result: Result, title: str, found: list[int], *, guess: bool = False) -> None:
-        rows = []
-        for i in found:
-            item = result.setup.items[i]
-            who = f"speaker {item.value(SPEAKER)}, " if item.value(SPEAKER) else ""
-            what = f"{result.classes[result.predicted[i]]}, " if guess else who
-            rows.append((item, f"{what}{result.probabilities[i].max():.0%} sure"))
-        self.clips.show_items(title, rows)
-
-    def _list_cell(self) -> None:
-        result, cell = self.result(), self.confusion.matrix.cell
-        if not (result and cell):
-            self.clips.show_items("", ())
+    def _open(self, outcome: Outcome) -> None:
+        if self.running:
+            self.session.said.emit("Cancel the run, or let it end, before opening another.")
             return
-        true, predicted = (result.classes[i] for i in cell)
-        title = f"{true}, rightly" if true == predicted else f"{true} taken for {predicted}"
-        self._list(result, title, result.items_in(*cell))
-
-    def _list_unlabelled(self) -> None:
-        if result := self.result():
-            found = [i for i, number in enumerate(result.fold_of) if number == UNSCORED]
-            self._list(result, "Unlabelled", found, guess=True)
-
-    def _list_skipped(self) -> None:
-        if self.experiment:
-            dialogs.tell(
-                self, "Skipped", "These were left out of the run.", self.experiment.skipped
-            )
-
-    def _save_model(self) -> None:
-        experiment, cell, project = self.experiment, self.scores.cell(), self.session.project
-        assert experiment and cell and project
-        name = project.path.with_name(
-            f"{project.path.stem} {experiment.recipe.target.replace('/', ' ')}{SUFFIX}"
-        )
-        path = dialogs.pick_new_file(self, "Save the model", name, f"Tenor models (*{SUFFIX})")
-        if path is None:
-            return
-
-        def work(progress: Progress) -> Path:
-            experiment.resources = replace(experiment.resources, progress=progress)
-            save_model(model_from(experiment, cell), path)
-            return path
-
-        def saved(path: Path) -> None:
-            self.session.said.emit(f"Saved the model as {path}")
-            self.session.choose_model(path)
-
-        self.session.jobs.start("Training", work, done=saved, failed=self.banner.show_error)
+        self._latest = outcome
+        self._draw()
+        self._show_buttons()
+        self.results.tabs.setCurrentIndex(0)
+        self.results.check_labels()

@@ -1,51 +1,137 @@
-"""The table of scores: a row for each feature set or fusion, a column for each classifier."""
+"""The tables of scores, one under another, filling as the folds end."""
 
-from collections.abc import Sequence
+from typing import Any, NamedTuple
 
-from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QPainter, QPen
-from PySide6.QtWidgets import (
-    QHeaderView,
-    QStyle,
-    QStyledItemDelegate,
-    QStyleOptionViewItem,
-    QTableWidget,
-    QTableWidgetItem,
-)
+from PySide6.QtCore import QAbstractTableModel, QRectF, Qt, Signal
+from PySide6.QtGui import QColor, QFont, QPainter, QPen, QResizeEvent
+from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
-from tenor.core.learning.choices import CLASSIFIERS
-from tenor.core.learning.recipe import Cell
-from tenor.core.learning.results import Result
+from tenor.core.bench.layout import Key
+from tenor.core.bench.outcome import Outcome
+from tenor.core.bench.sheets import Entry, Sheet, sheets, standing_text
 from tenor.gui import theme
+from tenor.gui.widgets.basic import tip
+from tenor.gui.widgets.clips import Index
 
-_ROW, _MOST_ROWS = 28, 5
-_STRENGTH = Qt.ItemDataRole.UserRole
+_ROW, _HEADING, _NARROWEST, _WIDEST = 32, 20, 48, 220
+_CENTRE = Qt.AlignmentFlag.AlignCenter
+
+
+class Words(NamedTuple):
+    """A cell that holds a heading or a row's name, and how many columns it covers."""
+
+    text: str
+    role: str = "column"
+    span: int = 1
+
+
+Line = list[Entry | Words | None]
+
+
+def _lines(sheet: Sheet, titled: bool) -> list[Line]:
+    title = Words(sheet.title.rpartition(" (")[0] if titled else "", "title")
+    lines: list[Line] = [[title, *map(Words, sheet.columns)]]
+    if spans := sheet.spans():
+        groups = (x for name, n in spans for x in (Words(name, "group", n), *[None] * (n - 1)))
+        lines = [[title, *groups], [None, *lines[0][1:]]]
+    return lines + [[Words(name, "row"), *entries] for name, entries in sheet.rows]
+
+
+class _Model(QAbstractTableModel):
+    def __init__(self) -> None:
+        super().__init__()
+        self.outcome: Outcome | None = None
+        self.lines: list[Line] = []
+        self.running = False
+
+    def rowCount(self, parent: Index | None = None) -> int:
+        return len(self.lines)
+
+    def columnCount(self, parent: Index | None = None) -> int:
+        return max(map(len, self.lines), default=0)
+
+    def at(self, index: Index) -> Entry | Words | None:
+        line = self.lines[index.row()] if index.isValid() else []
+        return line[index.column()] if 0 <= index.column() < len(line) else None
+
+    def flags(self, index: Index) -> Qt.ItemFlag:
+        if isinstance(cell := self.at(index), Entry) and cell.key:
+            return Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
+        return Qt.ItemFlag.NoItemFlags
+
+    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+        if not (self.outcome and (cell := self.at(index))):
+            return None
+        text = cell.text
+        if role == Qt.ItemDataRole.DisplayRole:
+            return "stopped" if text == "waiting" and not self.running else text
+        if isinstance(cell, Entry) and (key := cell.key):
+            about = self.outcome.blocked.get(key) or standing_text(self.outcome, key)
+            text = f"{self.outcome.title_of(key)}: {text} {cell.detail}\n{about}".strip()
+        shown = {Qt.ItemDataRole.ToolTipRole: tip(text), Qt.ItemDataRole.AccessibleTextRole: text}
+        return shown.get(Qt.ItemDataRole(role))
 
 
 class _Tile(QStyledItemDelegate):
-    def paint(
-        self,
-        painter: QPainter,
-        option: QStyleOptionViewItem,
-        index: QModelIndex | QPersistentModelIndex,
-    ) -> None:
-        colours, strength = theme.colours, index.data(_STRENGTH)
-        box = QRectF(option.rect).adjusted(2, 2, -2, -2)
-        fill = theme.blend(
-            colours.card, colours.accent, 0 if strength is None else 0.1 + 0.6 * strength
-        )
-        chosen = option.state & QStyle.StateFlag.State_Selected
+    def __init__(self, model: _Model) -> None:
+        super().__init__(model)
+        self._model = model
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        cell, box = self._model.at(index), QRectF(option.rect).adjusted(1.5, 1.5, -1.5, -1.5)
         painter.save()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        if isinstance(cell, Words):
+            self._words(painter, box, cell)
+        elif cell:
+            chosen = bool(option.state & QStyle.StateFlag.State_Selected)
+            self._entry(painter, box, cell._replace(text=index.data()), chosen)
+        painter.restore()
+
+    def _words(self, painter: QPainter, box: QRectF, words: Words) -> None:
+        font, colours = QFont(painter.font()), theme.colours
+        font.setBold(words.role == "title")
+        if (
+            words.role == "column"
+            and painter.fontMetrics().horizontalAdvance(words.text) > box.width()
+        ):
+            font.setPixelSize(9)
+        painter.setFont(font)
+        if words.role == "group":
+            painter.setPen(QColor(colours.line))
+            painter.drawLine(box.bottomLeft(), box.bottomRight())
+        left = words.role in ("row", "title")
+        painter.setPen(QColor(colours.text if left else colours.muted))
+        cut = Qt.TextElideMode.ElideMiddle if words.role == "row" else Qt.TextElideMode.ElideRight
+        text = painter.fontMetrics().elidedText(words.text, cut, int(box.width()) + 2)
+        place = Qt.AlignmentFlag.AlignVCenter if left else _CENTRE
+        painter.drawText(box.adjusted(-1, -1, 1, 1), place, text)
+
+    def _entry(self, painter: QPainter, box: QRectF, entry: Entry, chosen: bool) -> None:
+        colours, font, strength = theme.colours, QFont(painter.font()), 0.0
+        if self._model.outcome and entry.key and entry.value is not None:
+            chance = 1 / len(self._model.outcome.found[entry.key].classes)
+            strength = 0.08 + 0.55 * max(entry.value - chance, 0) / (1 - chance)
+        fill = theme.blend(colours.card, colours.accent, strength)
         painter.setPen(QPen(QColor(colours.text), 2) if chosen else Qt.PenStyle.NoPen)
         painter.setBrush(fill)
         painter.drawRoundedRect(box, 4, 4)
-        painter.setPen(QColor(colours.muted) if strength is None else theme.ink_on(fill))
-        painter.drawText(box, Qt.AlignmentFlag.AlignCenter, index.data() or "")
-        painter.restore()
+        painter.setPen(QColor(colours.muted) if entry.value is None else theme.ink_on(fill))
+        font.setBold(entry.verdict == "leader")
+        if entry.value is None:
+            font.setPixelSize(11)
+        painter.setFont(font)
+        painter.drawText(box.adjusted(0, 0, 0, -10 * bool(entry.detail)), _CENTRE, entry.marked)
+        font.setBold(False)
+        font.setPixelSize(9)
+        painter.setFont(font)
+        detail = entry.detail
+        if box.width() < 56 and "-" in detail:
+            detail = "-".join(f"{float(end):.0f}" for end in detail.split("-"))
+        painter.drawText(box.adjusted(0, 16, 0, 0), _CENTRE, detail.replace("-", "\u2013"))
 
 
-class ScoreTable(QTableWidget):
+class ScoreTable(QTableView):
     """`chosen` is emitted when another cell becomes the current one."""
 
     chosen = Signal()
@@ -53,48 +139,63 @@ class ScoreTable(QTableWidget):
     def __init__(self) -> None:
         super().__init__()
         self.setAccessibleName("Scores")
-        self.setItemDelegate(_Tile(self))
+        self._model = _Model()
+        self.setModel(self._model)
+        self.setItemDelegate(_Tile(self._model))
         self.setShowGrid(False)
         self.setTabKeyNavigation(False)
-        self.setEditTriggers(self.EditTrigger.NoEditTriggers)
         self.setSelectionMode(self.SelectionMode.SingleSelection)
-        self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
-        self.verticalHeader().setDefaultSectionSize(_ROW)
-        self.verticalHeader().setMaximumWidth(260)
+        self.setVerticalScrollMode(self.ScrollMode.ScrollPerPixel)
+        self.setHorizontalScrollMode(self.ScrollMode.ScrollPerPixel)
         for header in (self.horizontalHeader(), self.verticalHeader()):
-            header.setHighlightSections(False)
-            header.setSectionsClickable(False)
-            header.setStyleSheet("QHeaderView::section { border: none; }")
-        self.tiles: dict[Cell, QTableWidgetItem] = {}
-        self.itemSelectionChanged.connect(self.chosen)
-        self.lay_out([])
+            header.setMinimumSectionSize(10)
+            header.hide()
+        self.selectionModel().selectionChanged.connect(self.chosen)
 
-    def lay_out(self, cells: Sequence[Cell]) -> None:
-        rows = {cell.row: cell.row_title() for cell in cells}
-        columns = list(dict.fromkeys(cell.classifier for cell in cells))
-        self.tiles = {}
-        self.clear()
-        self.setRowCount(len(rows))
-        self.setColumnCount(len(columns))
-        self.setVerticalHeaderLabels(list(rows.values()))
-        self.setHorizontalHeaderLabels([CLASSIFIERS[name] for name in columns])
-        for cell in cells:
-            self.tiles[cell] = tile = QTableWidgetItem("waiting")
-            self.setItem(list(rows).index(cell.row), columns.index(cell.classifier), tile)
-        self.setFixedHeight(28 + _ROW * min(len(rows), _MOST_ROWS) if cells else 0)
+    def show_outcome(self, outcome: Outcome | None, *, running: bool = False) -> None:
+        model, tables = self._model, sheets(outcome) if outcome else []
+        lines = [line for each in tables for line in _lines(each, bool(tables[1:]))]
+        if outcome and model.outcome and outcome.grids is model.outcome.grids:
+            model.outcome, model.lines, model.running = outcome, lines, running
+            self.viewport().update()
+            return
+        model.beginResetModel()
+        model.outcome, model.lines, model.running = outcome, lines, running
+        model.endResetModel()
+        self.clearSpans()
+        for y, line in enumerate(lines):
+            self.setRowHeight(y, _ROW if isinstance(line[-1], Entry) else _HEADING)
+            for x, cell in enumerate(line):
+                if isinstance(cell, Words) and cell.span > 1:
+                    self.setSpan(y, x, 1, cell.span)
+        self._fit_columns()
 
-    def cell(self) -> Cell | None:
-        return next((cell for cell, tile in self.tiles.items() if tile.isSelected()), None)
+    def full_height(self) -> int:
+        return self.verticalHeader().length() + 4
 
-    def show_result(self, result: Result) -> None:
-        tile, chance = self.tiles[result.cell], 1 / len(result.classes)
-        folds = "" if result.finished else f" ({result.folds_done}/{result.setup.folds})"
-        tile.setText(f"{100 * result.uar:.1f}{folds}")
-        tile.setData(_STRENGTH, max(result.uar - chance, 0) / (1 - chance))
-        if self.cell() is None:
-            self.setCurrentItem(tile)
+    def _fit_columns(self) -> None:
+        if (count := self._model.columnCount() - 1) < 1:
+            return
+        names = (line[0].text for line in self._model.lines if line[0])
+        room = self.viewport().width()
+        wanted = round(1.05 * max(map(self.fontMetrics().horizontalAdvance, names))) + 14
+        first = min(wanted, max(room - count * _NARROWEST, 150), room // 2)
+        self.setColumnWidth(0, first)
+        for x in range(count):
+            self.setColumnWidth(x + 1, min(max((room - first) // count, _NARROWEST), _WIDEST))
 
-    def mark_stopped(self) -> None:
-        for tile in self.tiles.values():
-            if tile.data(_STRENGTH) is None:
-                tile.setText("not run")
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._fit_columns()
+
+    def key(self) -> Key | None:
+        cells = map(self._model.at, self.selectedIndexes())
+        return next((cell.key for cell in cells if isinstance(cell, Entry)), None)
+
+    def index_of(self, key: Key) -> Index:
+        return next(
+            self._model.index(y, x)
+            for y, line in enumerate(self._model.lines)
+            for x, cell in enumerate(line)
+            if isinstance(cell, Entry) and cell.key == key
+        )

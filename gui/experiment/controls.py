@@ -1,0 +1,139 @@
+"""The parts of the form: a menu of ticks, and the list of feature sets."""
+
+from collections.abc import Collection, Mapping
+
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QKeyEvent, QMouseEvent, Qt
+from PySide6.QtWidgets import QCheckBox, QLabel, QMenu, QPushButton, QSizePolicy, QWidget
+
+from tenor.core.features.sets import FEATURE_SETS, TABLE_PREFIX, set_named
+from tenor.core.features.spec import FeatureSet
+from tenor.gui.widgets.basic import button, column, disable, holding, label, no_mnemonic, row
+from tenor.gui.widgets.dialogs import pick_file
+
+_USUAL = ("whisper-base", "whisper-small", "mrcg", "librosa", "compare", "words", "sentence")
+
+
+class _StayingMenu(QMenu):
+    """Stays open while its entries are ticked, by the mouse or the space bar."""
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        if action := self.actionAt(event.position().toPoint()):
+            action.trigger()
+        else:
+            super().mouseReleaseEvent(event)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Space and (action := self.activeAction()):
+            action.trigger()
+        else:
+            super().keyPressEvent(event)
+
+
+class Several(QPushButton):
+    """A drop-down list in which any number of values can be ticked."""
+
+    changed = Signal()
+
+    def __init__(self, name: str, options: Mapping[str, str]) -> None:
+        super().__init__()
+        self.setAccessibleName(name)
+        self.setStyleSheet("QPushButton { text-align: left; }")
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.setMenu(menu := _StayingMenu(self))
+        self.ticks = {value: menu.addAction(title) for value, title in options.items()}
+        for action in self.ticks.values():
+            action.setCheckable(True)
+            action.toggled.connect(self._changed)
+        self._changed()
+
+    def values(self) -> list[str]:
+        return [value for value, action in self.ticks.items() if action.isChecked()]
+
+    def choose(self, values: Collection[str]) -> None:
+        for value, action in self.ticks.items():
+            action.setChecked(value in values)
+
+    def _changed(self) -> None:
+        titles = [self.ticks[value].text() for value in self.values()]
+        self.setText(f"{len(titles)} chosen" if titles[1:] else "".join(titles) or "None")
+        self.changed.emit()
+
+
+class SetList(QWidget):
+    """A box for each feature set. The less usual ones are folded away until they are wanted."""
+
+    changed = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.boxes: dict[str, QCheckBox] = {}
+        self.states: dict[str, QLabel] = {}
+        self._lines: dict[str, QWidget] = {}
+        self._unfolded = False
+        self._families = {reads: column(spacing=4) for reads in ("sound", "text", "table")}
+        self.more = button("", self._fold, "link")
+        self.add_table = button("Add my own table\u2026", self._ask_table, "link")
+        self.add_table.setToolTip("A CSV or ARFF table of features, with a row for each file")
+        self._terms = label(role="muted", wrap=True)
+        parts = (
+            *(label("Sound", "heading"), self._families["sound"]),
+            *(label("Words", "heading"), self._families["text"], self._families["table"]),
+            *(row(self.more, None, self.add_table), self._terms),
+        )
+        self.setLayout(column(*parts, spacing=4))
+        for spec in FEATURE_SETS.values():
+            self._add(spec)
+        self._show()
+
+    def _add(self, spec: FeatureSet) -> None:
+        self.boxes[spec.name] = box = QCheckBox(no_mnemonic(spec.title))
+        box.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        box.toggled.connect(self._toggled)
+        self.states[spec.name] = state = label(role="muted")
+        self._lines[spec.name] = line = holding(row((box, 1), state))
+        family = self._families[spec.reads]
+        if spec.reads == "table" and not family.count():
+            family.addWidget(label("My tables", "heading"))
+        family.addWidget(line)
+
+    def _ask_table(self) -> None:
+        if path := pick_file(self, "A table of features", "Tables (*.csv *.tsv *.arff)"):
+            self.choose([*self.ticked(), f"{TABLE_PREFIX}{path}"])
+
+    def _fold(self) -> None:
+        self._unfolded = not self._unfolded
+        self._show()
+
+    def _show(self) -> None:
+        hidden = 0
+        for name, line in self._lines.items():
+            wanted = name in _USUAL or name not in FEATURE_SETS or self.boxes[name].isChecked()
+            line.setVisible(wanted or self._unfolded)
+            hidden += not wanted
+        self.more.setText("Fewer sets" if self._unfolded else f"{hidden} more")
+
+    def _toggled(self) -> None:
+        self._terms.setText(" ".join({set_named(name).terms for name in self.ticked()}).strip())
+        self._terms.setVisible(bool(self._terms.text()))
+        self.changed.emit()
+
+    def ticked(self) -> list[str]:
+        return [name for name, box in self.boxes.items() if box.isChecked()]
+
+    def choose(self, names: Collection[str]) -> None:
+        for name in names:
+            if name not in self.boxes:
+                self._add(set_named(name))
+        for name, box in self.boxes.items():
+            box.setChecked(name in names)
+        self._show()
+
+    def show_state(self, name: str, state: str, obstacle: str | None) -> None:
+        """Say beside a set what using it will take. A set that cannot run is greyed."""
+        self.states[name].setText(state)
+        if obstacle:
+            self.boxes[name].setChecked(False)
+        spec = set_named(name)
+        disable(self.boxes[name], obstacle, f"{spec.summary} {spec.terms}")
+        self.states[name].setToolTip(self.boxes[name].toolTip())

@@ -1,0 +1,234 @@
+"""The tabs that explain errors."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from tenor.core.bench.analysis import attributes, likely_mistakes, venn_choice
+from tenor.core.bench.drawing import Spot
+from tenor.core.bench.figures import (
+    LETTERS,
+    attribute_figure,
+    bands_figure,
+    curve_figure,
+    venn_figure,
+)
+from tenor.core.bench.findings import Findings
+from tenor.core.bench.layout import Key
+from tenor.core.bench.probes import has_bands, learning_curve, mrcg_bands
+from tenor.core.bench.revisit import experiment_for
+from tenor.core.features.extraction import Resources
+from tenor.core.learning.experiment import Experiment
+from tenor.core.learning.recipe import Cell
+from tenor.core.learning.results import Result
+from tenor.core.work import Progress
+from tenor.gui.experiment.figure_view import Draw, FigureView
+from tenor.gui.experiment.tab import UNFINISHED, Tab, TextTable
+from tenor.gui.jobs import Job
+from tenor.gui.session import Session
+from tenor.gui.widgets.basic import (
+    STRETCH,
+    Choice,
+    Part,
+    button,
+    column,
+    disable,
+    label,
+    row,
+)
+
+_MOST_DOUBTS = 500
+
+
+class FigureTab(Tab):
+    def __init__(self, session: Session, name: str, *controls: Part) -> None:
+        super().__init__(session)
+        self.view = FigureView(name)
+        self.setLayout(layout := column(row(*controls), (self.view, 1)))
+        layout.setContentsMargins(0, 8, 0, 0)
+
+    def drawing(self) -> Draw | None:
+        return self.view.draw
+
+
+class VennTab(FigureTab):
+    def __init__(self, session: Session) -> None:
+        self.circles = [Choice(f"Circle {letter}") for letter in LETTERS]
+        parts = zip(LETTERS, self.circles, strict=True)
+        controls = (part for a, each in parts for part in (label(a, "muted"), (each, 1)))
+        super().__init__(session, "Venn diagram", *controls)
+        self._own_choice = False
+        self._first: Result | None = None
+        for each in self.circles:
+            each.activated.connect(self._chosen)
+        self.view.picked.connect(self._list)
+
+    def _keys(self) -> list[Key]:
+        if not (self.outcome and self.key):
+            return []
+        parts = self.outcome.parts
+        return [k for k in self.outcome.done if parts[k.part].target == parts[self.key.part].target]
+
+    def subject(self) -> object:
+        return self.outcome and self.outcome.began, self.key and self.key.part, self._keys()
+
+    def refresh(self) -> None:
+        outcome, keys = self.outcome, self._keys()
+        kept = self._own_choice and all(c.value() in (None, *keys) for c in self.circles)
+        self._own_choice = kept
+        usual = venn_choice(outcome, self.key.part) if outcome and self.key else []
+        titles: dict[Key | None, str] = {None: "None"}
+        titles |= {key: outcome.title_of(key) for key in keys} if outcome else {}
+        for i, circle in enumerate(self.circles):
+            circle.offer(titles)
+            if not kept:
+                circle.choose(usual[i] if usual[i:] else None)
+            disable(circle, None if keys else UNFINISHED)
+        self._draw()
+
+    def _chosen(self) -> None:
+        self._own_choice = True
+        self.listed.emit(None, "", [])
+        self._draw()
+
+    def _draw(self) -> None:
+        keys = [circle.value() for circle in self.circles if circle.value()]
+        if not (self.outcome and keys):
+            self.view.show_figure(None, f"{UNFINISHED}\nUp to three results can be compared here.")
+            return
+        results = [self.outcome.done[key] for key in keys]
+        self._first = results[0]
+        self.view.show_figure(partial(venn_figure, results, [*map(self.outcome.title_of, keys)]))
+
+    def _list(self, spot: Spot) -> None:
+        self.listed.emit(self._first, spot.title, spot.items)
+
+
+class AttributeTab(FigureTab):
+    def __init__(self, session: Session) -> None:
+        self.attribute = Choice("Scores by")
+        controls = label("Scores by", "muted"), (self.attribute, 1), STRETCH
+        super().__init__(session, "Scores by attribute", *controls)
+        self.attribute.activated.connect(self._draw)
+        self.view.picked.connect(lambda spot: self.listed.emit(self.result, spot.title, spot.items))
+
+    def refresh(self) -> None:
+        self.attribute.offer(attributes(self.result) if self.result else [])
+        self._draw()
+
+    def _draw(self) -> None:
+        advice = "These items have no speaker or other column. Add one on the Data page."
+        advice = advice if self.result else UNFINISHED
+        name = self.attribute.value()
+        disable(self.attribute, None if name else advice)
+        draw = partial(attribute_figure, self.result, name) if self.result and name else None
+        self.view.show_figure(draw, advice)
+
+
+class ProbeTab(FigureTab):
+    """A figure that takes more training, so it is made when it is asked for."""
+
+    verb = about = ""
+
+    def __init__(self, session: Session) -> None:
+        self.start = button(self.verb, self._start)
+        super().__init__(session, self.verb, self.start, STRETCH)
+        self.found: dict[Result, Any] = {}
+        self._job: Job | None = None
+
+    def obstacle(self) -> str | None:
+        return None if self.result else UNFINISHED
+
+    def measure(self, experiment: Experiment, cell: Cell) -> Any:
+        raise NotImplementedError
+
+    def picture(self, found: Any, result: Result) -> Draw:
+        raise NotImplementedError
+
+    def refresh(self) -> None:
+        current = self.outcome.results if self.outcome else []
+        self.found = {result: each for result, each in self.found.items() if result in current}
+        result = self.result
+        draw = self.picture(self.found[result], result) if result in self.found and result else None
+        self.view.show_figure(draw, self.obstacle() or self.about)
+        self.start.setVisible(not draw)
+        disable(self.start, self.obstacle())
+
+    def _start(self) -> None:
+        outcome, key, result, corpus = self.outcome, self.key, self.result, self.session.corpus
+        assert outcome and key and result
+
+        def work(progress: Progress) -> Any:
+            experiment = experiment_for(outcome, key, corpus, Resources(progress=progress))
+            return self.measure(experiment, key.cell)
+
+        def done(found: Any) -> None:
+            self.found[result] = found
+            self.refresh()
+
+        self._job = self.session.jobs.start(
+            "Training again",
+            work,
+            done=done,
+            failed=partial(self.view.show_figure, None),
+            replaces=self._job,
+        )
+
+
+class CurveTab(ProbeTab):
+    verb = "Draw the learning curve"
+    about = "Would more labels help? The chosen method is trained again on parts of each fold."
+
+    def measure(self, experiment: Experiment, cell: Cell) -> Any:
+        return learning_curve(experiment, cell)
+
+    def picture(self, found: Any, result: Result) -> Draw:
+        return partial(curve_figure, found, result.confusion.chance)
+
+
+class BandsTab(ProbeTab):
+    verb = "Score each band"
+    about = "Which bands and resolutions of the cochleagram tell the classes apart?"
+
+    def obstacle(self) -> str | None:
+        if self.result and not has_bands(self.result.cell):
+            return "Choose a result that uses MRCG, to see which of its bands matter."
+        return super().obstacle()
+
+    def measure(self, experiment: Experiment, cell: Cell) -> Any:
+        return mrcg_bands(experiment)
+
+    def picture(self, found: Any, result: Result) -> Draw:
+        return partial(bands_figure, found)
+
+
+class MistakesTab(Tab):
+    """`reveal` is given a result and the number of an item to open in Annotate."""
+
+    def __init__(self, session: Session, reveal: Callable[[Result, int], None]) -> None:
+        super().__init__(session)
+        self._reveal = reveal
+        self._items: list[int] = []
+        self.advice, self.table = label(role="muted", wrap=True), TextTable("Labels to check")
+        self.table.setSelectionMode(self.table.SelectionMode.SingleSelection)
+        self.table.activated.connect(self._open)
+        self.open = button("Open in Annotate", self._open)
+        self.setLayout(layout := column(row((self.advice, 1), self.open), (self.table, 1)))
+        layout.setContentsMargins(0, 8, 0, 0)
+
+    def refresh(self) -> None:
+        self._items, advice = [], UNFINISHED
+        rows: list[list[str]] = [[]]
+        if self.outcome and self.key and (result := self.result):
+            self._items = likely_mistakes(result)[:_MOST_DOUBTS]
+            rows = Findings(self.outcome, self.key).mistake_rows()
+            advice = "A model that never saw these items doubts their labels. Listen, then decide."
+            advice = advice if self._items else "This result gives no reason to doubt any label."
+            self.listed.emit(result, "Labels to check", self._items)
+        self.advice.setText(advice)
+        self.table.show_rows(rows[0], rows[1 : _MOST_DOUBTS + 1])
+        disable(self.open, None if self._items else advice)
+
+    def _open(self) -> None:
+        if self.result and self._items:
+            self._reveal(self.result, self._items[max(self.table.currentRow(), 0)])

@@ -1,0 +1,218 @@
+"""The right of the page: an outcome's tables, the tabs that explain a cell, and its clips."""
+
+from dataclasses import replace
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QSplitter, QTabWidget, QWidget
+
+from tenor.core.bench.analysis import changed_labels
+from tenor.core.bench.design import METRICS
+from tenor.core.bench.findings import Findings
+from tenor.core.bench.layout import Key
+from tenor.core.bench.outcome import Outcome
+from tenor.core.learning.items import Item
+from tenor.core.learning.results import UNSCORED, Result
+from tenor.core.project.records import SPEAKER
+from tenor.core.wording import counted
+from tenor.gui.experiment.confusion import ConfusionTab
+from tenor.gui.experiment.errors import AttributeTab, BandsTab, CurveTab, MistakesTab, VennTab
+from tenor.gui.experiment.exporting import Exports, Shown
+from tenor.gui.experiment.history import HistoryTab
+from tenor.gui.experiment.scores import ScoreTable
+from tenor.gui.experiment.tab import Tab
+from tenor.gui.jobs import Job
+from tenor.gui.session import Session
+from tenor.gui.widgets import dialogs
+from tenor.gui.widgets.basic import (
+    Banner,
+    Elided,
+    button,
+    card,
+    column,
+    disable,
+    holding,
+    label,
+    row,
+)
+from tenor.gui.widgets.clips import ClipList
+
+_TABLE_SHARE = 0.4
+_ELSEWHERE = "This item is not in the project."
+
+
+class Results(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self.outcome: Outcome | None = None
+        self._changed = 0
+        self._followed: Key | None = None
+        self._checking: Job | None = None
+        self.scores, self.stale, self.errors = ScoreTable(), Banner(), Banner()
+        self.heading, self.legend = label(role="heading"), Elided(role="muted")
+        self.not_run = button("", self._list_not_run, "link")
+        self.skipped = button("", self._list_skipped, "link")
+        self.unlabelled = button("", self._list_unlabelled, "link")
+        self.exports = Exports(session, self._shown, self.errors.show_error)
+        self.clips = ClipList(
+            session, "Click a cell of the matrix, or a part of a figure, to hear its clips."
+        )
+        self.confusion, self.venn = ConfusionTab(session), VennTab(session)
+        self.speakers, self.curve = AttributeTab(session), CurveTab(session)
+        self.bands, self.mistakes = BandsTab(session), MistakesTab(session, self._reveal)
+        self.history = HistoryTab(session)
+        self.tabs = QTabWidget()
+        self.tabs.setAccessibleName("Views of the chosen result")
+        for title, tab in {
+            "Confusion": self.confusion,
+            "Venn": self.venn,
+            "Speakers": self.speakers,
+            "Learning curve": self.curve,
+            "Bands": self.bands,
+            "Label check": self.mistakes,
+            "History": self.history,
+        }.items():
+            self.tabs.addTab(tab, title)
+            tab.listed.connect(self._list)
+        links = self.not_run, self.skipped, self.unlabelled
+        heading = row(self.heading, (self.legend, 1), *links, self.exports, spacing=12)
+        self._top = card(heading, self.stale, self.errors, (self.scores, 1))
+        below = row((card(self.tabs), 1), card(self.clips, width=230), spacing=10)
+        self._splitter = QSplitter(Qt.Orientation.Vertical, handleWidth=10)
+        self._splitter.setChildrenCollapsible(False)
+        self._splitter.addWidget(self._top)
+        self._splitter.addWidget(holding(below))
+        self._splitter.setStretchFactor(1, 1)
+        self.setLayout(column(self._splitter))
+        self.scores.chosen.connect(self._show_cell)
+        self.scores.clicked.connect(self._stay)
+        self.tabs.currentChanged.connect(self._stay)
+        self.tabs.currentChanged.connect(lambda: self._show_cell(entering=True))
+        self.show_outcome(None)
+
+    def result(self) -> Result | None:
+        """The chosen cell's result, finished or not."""
+        key = self.scores.key()
+        return self.outcome.found.get(key) if self.outcome and key else None
+
+    def show_outcome(self, outcome: Outcome | None, *, running: bool = False) -> None:
+        new = not (outcome and self.outcome and outcome.grids is self.outcome.grids)
+        self.outcome = outcome
+        self.scores.show_outcome(outcome, running=running)
+        self.scores.setVisible(bool(outcome))
+        if new:
+            if self._checking:
+                self._checking.cancel()
+            self._show_changed(0)
+            self.errors.clear()
+            self._fit_table()
+        metric = METRICS[outcome.design.metric] if outcome else "UAR"
+        self.heading.setText(f"{metric}, %".upper())
+        legend = "over its 95% interval" * bool(outcome)
+        legend += "; * leads, = is within noise of it" * bool(outcome and outcome.standings)
+        self.legend.setText(legend)
+        for link, count, text in (
+            (self.not_run, len(outcome.blocked) if outcome else 0, "not run"),
+            (self.skipped, len(outcome.skipped) if outcome else 0, "skipped"),
+        ):
+            link.setText(f"{count:,} {text}")
+            link.setVisible(bool(count))
+        # The selection follows the run, to its headline at the end, until the user makes their own.
+        if outcome and self.scores.key() in (None, self._followed):
+            started = (k for k in outcome.keys if k in outcome.found)
+            self._followed = (not running and outcome.headline()) or next(started, None)
+            if self._followed and self._followed != self.scores.key():
+                self.scores.setCurrentIndex(self.scores.index_of(self._followed))
+        self._show_cell()
+
+    def _stay(self) -> None:
+        self._followed = None
+
+    def _fit_table(self) -> None:
+        height = self.exports.sizeHint().height() + 34 + 38 * bool(self._changed)
+        height += self.scores.full_height() if self.outcome else 0
+        height = min(height, round(self.height() * _TABLE_SHARE))
+        self._splitter.setSizes([height, self.height() - height - self._splitter.handleWidth()])
+
+    def _tab(self) -> Tab:
+        tab = self.tabs.currentWidget()
+        assert isinstance(tab, Tab)
+        return tab
+
+    def _show_cell(self, *, entering: bool = False) -> None:
+        self._tab().follow(self.outcome, self.scores.key(), entering=entering)
+        result = self.result()
+        self.exports.allow(bool(result and result.finished))
+        unlabelled = int((result.fold_of == UNSCORED).sum()) if result else 0
+        self.unlabelled.setText(f"{unlabelled:,} unlabelled, predicted")
+        self.unlabelled.setVisible(bool(unlabelled))
+
+    def _shown(self) -> Shown:
+        key, result = self.scores.key(), self.result()
+        assert self.outcome and key and result
+        by = self.speakers.attribute.value()
+        by = [by] if any(by in item.values for item in result.setup.items) else []
+        curve, bands = self.curve.found.get(result, ()), self.bands.found.get(result)
+        findings = Findings(self.outcome, key, by, curve, bands)
+        return Shown(findings, self._tab().drawing(), self._changed)
+
+    def check_labels(self) -> None:
+        """Find out whether labels have changed since the outcome in view saw them."""
+        if outcome := self.outcome:
+            corpus = self._session.corpus
+            self._checking = self._session.jobs.start(
+                "",
+                lambda _: changed_labels(outcome, corpus),
+                done=self._show_changed,
+                failed=self.errors.show_error,
+                replaces=self._checking,
+            )
+
+    def _show_changed(self, count: int) -> None:
+        was, self._changed = self._changed, count
+        text = f"Since this run, {counted(count, 'label')} changed. Run it again for true scores."
+        self.stale.show_note(text * bool(count), error=True)
+        if bool(was) != bool(count):
+            self._fit_table()
+
+    def _linked(self, item: Item) -> Item:
+        """Point an item at where its files are now."""
+        known = self._session.corpus.recordings
+        spans = (
+            span._replace(path=file) if key in known and (file := known[key].file) else span
+            for span, key in zip(item.spans, item.recordings, strict=False)
+        )
+        return replace(item, spans=tuple(spans))
+
+    def _list(self, result: Result | None, title: str, found: list[int]) -> None:
+        rows = []
+        for i in found if result else ():
+            assert result
+            item, guess = result.setup.items[i], result.classes[result.predicted[i]]
+            what = f"{item.label} as {guess}" if item.label not in ("", guess) else guess
+            if self._tab() is self.confusion and item.label and item.value(SPEAKER):
+                what = f"speaker {item.value(SPEAKER)}"
+            rows.append((self._linked(item), f"{what}, {result.probabilities[i].max():.0%} sure"))
+        self.clips.show_items(title, rows)
+        if any(item.recordings[0] not in self._session.corpus.recordings for item, _ in rows):
+            disable(self.clips.annotate, _ELSEWHERE)
+
+    def _reveal(self, result: Result, number: int) -> None:
+        item = result.setup.items[number]
+        if item.recordings[0] in self._session.corpus.recordings:
+            self._session.reveal(item.recordings[0], *(item.spans[0][1:] if item.spans else ()))
+        else:
+            self._session.said.emit(_ELSEWHERE)
+
+    def _list_unlabelled(self) -> None:
+        if result := self.result():
+            found = [i for i, number in enumerate(result.fold_of) if number == UNSCORED]
+            self._list(result, "Unlabelled", found)
+
+    def _list_skipped(self) -> None:
+        if self.outcome:
+            dialogs.tell(self, "Skipped", "These were left out of the run.", self.outcome.skipped)
+
+    def _list_not_run(self) -> None:
+        if self.outcome:
+            dialogs.tell(self, "Not run", "Some cells could not run.", self.outcome.reasons())

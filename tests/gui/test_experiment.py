@@ -1,0 +1,238 @@
+import threading
+
+import pytest
+from driving import LEFT
+from PySide6.QtCore import QPoint
+from PySide6.QtGui import QImage
+from support import DEMO, FIXTURES, tenor_json, write_csv
+
+from tenor.core import evaluate, extract_features, load_model
+from tenor.core.learning.fitting import Fitter
+from tenor.gui.data.item_map import ItemMap
+from tenor.gui.experiment import form
+
+
+@pytest.fixture
+def page(ui):
+    ui.open_demo()
+    return ui.page("Experiment")
+
+
+def run(ui, page, button=None):
+    ui.click(button or page.run_button)
+    ui.settle()
+    assert not page.banner.text()
+    return page.results.outcome
+
+
+def tab(ui, page, view):
+    tabs = page.results.tabs
+    ui.click(tabs.tabBar(), tabs.tabBar().tabRect(tabs.indexOf(view)).center())
+    return view
+
+
+def choose_cell(ui, page, features, classifier="lda"):
+    scores = page.results.scores
+    key = next(k for k in page.results.outcome.keys if k.cell[:2] == (features, classifier))
+    scores.scrollTo(index := scores.index_of(key))
+    ui.click(scores.viewport(), scores.visualRect(index).center())
+    assert scores.key() == key
+
+
+def click_spot(ui, view, number):
+    x, y, width, height = view.figure.spots[number].box
+    ui.click(view.viewport(), QPoint(round(x + width / 2), round(y + height / 2)))
+
+
+def use_menu(ui, button, words):
+    next(each for each in button.menu().actions() if words in each.text()).trigger()
+    ui.settle()
+
+
+def test_a_grid_saved_as_a_recipe_gives_the_same_numbers_on_the_command_line(ui, page, tmp_path):
+    page.form.classifier.ticks["forest"].trigger()
+    page.form.fusion.ticks["weighted"].trigger()
+    ui.click(page.form.more_button)
+    for box in (page.form.pick, page.form.random):
+        box.setFocus()
+        ui.press("Space")
+    page.form.numbers["trees"].setValue(9)
+    ui.until(page.estimate.text)
+    assert page.estimate.text().startswith("18 cells, about")
+    outcome = run(ui, page)
+    ui.will_pick(tmp_path / "mine.toml")
+    use_menu(ui, page.form.recipe_menu, "Save")
+    found = tenor_json("evaluate", "demo", "--recipe", tmp_path / "mine.toml")
+    assert found["results"] == outcome.to_dict()["results"] and len(found["results"]) == 18
+    assert "Chosen in the folds" in page.results.confusion.standing.text()
+    made = page.form.design()
+    page.form.set_design(made)
+    assert page.form.design() == made
+
+
+def test_a_recipe_is_opened_and_a_bad_one_explained(ui, page, tmp_path):
+    ui.will_pick(FIXTURES / "v1/recipe.toml")
+    use_menu(ui, page.form.recipe_menu, "Open")
+    wanted = evaluate("demo", recipe=FIXTURES / "v1/recipe.toml").to_dict()
+    assert run(ui, page).to_dict() == wanted
+    (tmp_path / "bad.toml").write_text("trees = 'many'")
+    ui.will_pick(tmp_path / "bad.toml")
+    use_menu(ui, page.form.recipe_menu, "Open")
+    assert "bad.toml: trees must be" in page.banner.text() and page.form.custom.isVisible()
+    ui.choose(page.form.recipes, "Atmaja 2020")
+    assert page.form.target.currentText() == "arousal and valence"
+
+
+def test_auto_is_one_button_and_its_result_becomes_a_model(ui, page, tmp_path, monkeypatch):
+    real = form.load_design
+    monkeypatch.setattr(form, "load_design", lambda p: real(p).changed(features=["mrcg", "words"]))
+    run(ui, page, page.auto_button)
+    assert page.result().cell.features == "auto"
+    ui.will_pick(tmp_path / "auto.tenormodel")
+    ui.click(page.results.exports.use_model)
+    ui.settle()
+    model = load_model(tmp_path / "auto.tenormodel")
+    assert (model.cell.features, model.score["uar"]) == ("mrcg", page.result().uar)
+
+
+def test_cancel_keeps_finished_cells_and_resume_does_the_rest(ui, page, monkeypatch):
+    gate, fits, real = threading.Event(), [], Fitter.fit
+
+    def held(self, cell):
+        while cell.classifier == "bayes" and not gate.wait(0.01):
+            self.training.check()
+        fits.append(cell.classifier)
+        return real(self, cell)
+
+    monkeypatch.setattr(Fitter, "fit", held)
+    page.form.classifier.ticks["bayes"].trigger()
+    ui.click(page.run_button)
+    ui.until(lambda: page.results.outcome and len(page.results.outcome.done) == 3)
+    ui.click(page.run_button)
+    assert page.run_button.text() == "Resume" and page.results.exports.export.isEnabled()
+    ui.until(lambda: not page.job.worker.is_alive())
+    gate.set()
+    fits.clear()
+    assert run(ui, page).finished and set(fits) == {"bayes"}
+    assert tab(ui, page, page.results.history).runs.rowCount() == 1
+
+
+def test_errors_can_be_explored_heard_and_exported(ui, page, room, tmp_path):
+    results = page.results
+    run(ui, page)
+    choose_cell(ui, page, "mrcg")
+    ui.click(matrix := results.confusion.matrix, matrix.box(0, 0).center().toPoint())
+    assert len(results.clips.model.rows) == page.result().confusion.counts[0, 0]
+
+    view, heard = tab(ui, page, results.venn).view, 0
+    for number in range(len(view.figure.spots)):
+        click_spot(ui, view, number)
+        heard += len(results.clips.model.rows)
+    assert heard == 63
+    click_spot(ui, view, 0)
+    ui.click(results.clips.play_all)
+    ui.until(lambda: ui.session.player.position())
+    ui.will_pick(tmp_path / "venn.png")
+    use_menu(ui, results.exports.export, "PNG")
+    assert QImage(str(tmp_path / "venn.png")).width() == 1920
+
+    tab(ui, page, results.speakers).view.setFocus()
+    ui.press("Down")
+    assert results.clips.title.text() == "Errors where speaker is cori"
+    for probe in (results.curve, results.bands):
+        ui.click(tab(ui, page, probe).start)
+        ui.settle()
+        assert probe.view.figure
+    ui.will_pick(tmp_path / "all.x")
+    use_menu(ui, results.exports.export, "Everything")
+    assert "Learning curve" in (tmp_path / "all.x/report.html").read_text("utf-8")
+    choose_cell(ui, page, "words")
+    assert not results.bands.start.isEnabled() and "MRCG" in results.bands.start.toolTip()
+
+
+def test_a_doubted_label_opens_in_annotate_and_changing_it_marks_the_result(ui, page):
+    project = ui.session.project
+    run(ui, page)
+    choose_cell(ui, page, "mrcg")
+    result = page.result()
+    item = result.setup.items[result.items_in(2, 2)[0]]
+    (old,) = project.corpus.by_tier["arousal"][item.recordings[0]]
+    ui.session.edit(lambda p: p.edit("Spoil", [old], [old._replace(text="low")]))
+    ui.settle()
+    assert "1 label changed" in page.results.stale.text()
+    run(ui, page)
+    assert not page.results.stale.isVisible()
+    choose_cell(ui, page, "mrcg")
+    mistakes, opened = tab(ui, page, page.results.mistakes), []
+    assert mistakes.table.item(0, 0).text() == item.name
+    ui.session.revealed.connect(lambda *where: opened.append(where))
+    ui.click(mistakes.open)
+    assert opened == [(item.recordings[0], None, None)] and ui.window.rail["Annotate"].isChecked()
+
+
+def test_history_reopens_a_run_and_sets_two_side_by_side(ui, page):
+    first = run(ui, page).to_dict()
+    ui.click(page.form.sets.boxes["words"])
+    run(ui, page)
+    history = tab(ui, page, page.results.history)
+    history.runs.setFocus()
+    ui.press("Ctrl+A")
+    ui.click(history.compare)
+    ui.settle()
+    assert history.pair.isVisible() and history.pair.item(0, 1).text() == "3 methods"
+    ui.click(history.back)
+    ui.click(history.runs.viewport(), history.runs.visualItemRect(history.runs.item(1, 1)).center())
+    ui.click(history.open)
+    ui.settle()
+    assert page.results.outcome.to_dict() == first and page.result().finished
+    ui.click(tab(ui, page, history).runs.viewport(), QPoint(9, 9))
+    ui.click(history.delete)
+    ui.answer("Delete")
+    ui.settle()
+    assert history.runs.rowCount() == 1
+
+
+def test_my_own_table_and_another_corpus(ui, page, tmp_path):
+    extract_features("demo", "librosa").save(tmp_path / "Own.csv")
+    ui.will_pick(tmp_path / "Own.csv")
+    ui.click(page.form.sets.add_table)
+    own = next(r for k, r in run(ui, page).done.items() if k.cell.features.startswith("table:"))
+    assert own.uar == evaluate("demo", features="librosa").results[0].uar
+    page.form.sets.choose(["librosa"])
+    rows = [[DEMO / f"story-0{i}.opus", "calm" if i % 2 else "high"] for i in range(1, 9)]
+    ui.will_pick(write_csv(tmp_path / "other.csv", [["file", "mood"], *rows]))
+    ui.click(page.form.cross)
+    ui.click(ui.dialog().file)
+    ui.answer("Use")
+    assert "fewer than two classes" in ui.dialog().banner.text()
+    ui.dialog().names["calm"].selectAll()
+    ui.type(ui.dialog().names["calm"], "low")
+    ui.answer("Use")
+    (result,) = run(ui, page).results
+    assert (result.classes, result.confusion.total) == (["low", "high"], 8)
+    assert "repeat held-out audio" in page.results.confusion.notes.text()
+
+
+def test_the_map_is_lassoed_and_heard(ui, room, qtbot):
+    ui.open_demo()
+    qtbot.addWidget(view := ItemMap(ui.session))
+    view.resize(800, 400)
+    view.show()
+    chosen = []
+    view.selected.connect(chosen.append)
+    ui.click(view.draw)
+    ui.settle()
+    plot, places = view.plot, view.plot.places()
+    assert list(plot.colours) == ["low", "medium", "high"]
+    qtbot.mousePress(plot, LEFT, pos=QPoint(1, 1))
+    for x, y in ((250, 1), (250, plot.height() - 1)):
+        qtbot.mouseMove(plot, QPoint(x, y))
+    qtbot.mouseRelease(plot, LEFT, pos=QPoint(1, plot.height() - 1))
+    wanted = [
+        item.recordings[0] for item, (x, _) in zip(view.atlas.items, places, strict=True) if x < 250
+    ]
+    assert chosen == [wanted] and len(view.clips.model.rows) == len(wanted) > 0
+    ui.click(plot, QPoint(*places[5].round().astype(int).tolist()))
+    ui.until(lambda: ui.session.player.position())
+    assert chosen[-1] == list(view.atlas.items[5].recordings)
+    view.close()
