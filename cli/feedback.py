@@ -68,7 +68,7 @@ def _show(c: "Conversation") -> None:
     review, measures = c.review, measures_of(c.review)
     output.line(f"{review.title}: feedback for {review.speakers[review.learner]}")
     output.line()
-    rows = [[m.title, *(m.shown(own[m.key].number) for own in c.values)] for m in measures]
+    rows = [[m.title, *(m.text(own[m.key]) for own in c.values)] for m in measures]
     output.table([["", *review.speakers], *rows])
     output.line()
     for note in dict.fromkeys(

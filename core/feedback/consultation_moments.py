@@ -222,14 +222,16 @@ def long_monologue(c: Conversation) -> Iterator[Moment]:
                 f"You spoke for {duration(spell.seconds)} without handing over. Try shorter "
                 "pieces, and check after each what they have taken in."
             )
-            yield _moment("long", "try", "Break up the long stretch", spell.start, spell.end, why)
+            # Its start may already be a moment, such as a summary. Its end will then do.
+            for start in (spell.start, spell.end - _LONG_MONOLOGUE):
+                yield _moment("long", "try", "Break up the long stretch", start, spell.end, why)
 
 
 def longest_stretch(c: Conversation) -> Iterator[Moment]:
-    for spell in sorted(_own(c), key=lambda each: -each.seconds)[:1]:
-        if spell.seconds >= _LONG_ANSWER:
+    for spell in sorted(_own(c), key=lambda each: -each.seconds):
+        if spell.seconds >= _LONG_ANSWER and "?" not in spell.text[: len(spell.text) // 2]:
             why = (
-                f"This was your longest stretch, at {duration(spell.seconds)}. Listen as the "
+                f"You spoke for {duration(spell.seconds)} here. Listen as the "
                 "patient would, and try finding a place to stop and check what they took in."
             )
             yield _moment("longest", "try", "Find a place to check", spell.start, spell.end, why)

@@ -12,9 +12,13 @@ LONG_SILENCE = 5.0
 """A longer silence ends a spell: something else was going on."""
 
 _BRIEF = 1.0
+_HANDED_OVER = 3.0
 _LEAST_OVERLAP = 0.4
 _UNDER_WAY = 1.0
-_NO_GAP = 0.15
+_NO_GAP = 0.25
+_MARGIN = 0.1
+"""The silence that the speech detector keeps at each end of a stretch."""
+
 _NOD_SECONDS = 0.7
 
 
@@ -78,7 +82,10 @@ def spells_of(review: Review) -> list[Spell]:
             continue
         if held and held.speaker != turn.speaker:
             after = review.turns[i + 1 : i + 2]
-            resumes = bool(after) and after[0].speaker == held.speaker
+            resumes = any(
+                each.speaker == held.speaker and each.start - held.end < _HANDED_OVER
+                for each in after
+            )
             if _acknowledges(turn, held, resumes):
                 continue
         spells.append(Spell(turn.speaker, [turn]))
@@ -88,6 +95,12 @@ def spells_of(review: Review) -> list[Spell]:
 def changes_of(spells: list[Spell]) -> list[tuple[Spell, Spell]]:
     """Return each pair of spells between which the floor passes straight on."""
     return [(a, b) for a, b in pairwise(spells) if a.speaker != b.speaker and b.start - a.end <= 10]
+
+
+def silence_between(review: Review, before: Spell, after: Spell) -> float:
+    gap = after.start - before.end
+    joined = review.source == "sound" and gap < 0.001
+    return max(gap if review.source == "imported" or joined else gap + 2 * _MARGIN, 0)
 
 
 def shows_overlap(review: Review) -> bool:
@@ -114,7 +127,6 @@ def interruptions_of(review: Review, spells: list[Spell]) -> list[Interruption]:
     certain = shows_overlap(review)
     found = []
     for held, taker in changes_of(spells):
-        overlap = held.end - taker.start
         last = held.turns[-1]
         if taker.start - held.start < _UNDER_WAY or not _says_something(taker):
             continue
@@ -126,7 +138,7 @@ def interruptions_of(review: Review, spells: list[Spell]) -> list[Interruption]:
             cuts = speaking and _talks_over(taker.turns[0], last)
         else:
             finished = review.words == "typed" and last.text.endswith((".", "!"))
-            cuts = overlap >= -_NO_GAP and not finished
+            cuts = silence_between(review, held, taker) <= _NO_GAP and not finished
         if cuts:
             counts = review.verdicts.get(time_key(taker.start), True if certain else None)
             found.append(Interruption(taker, held, counts))
@@ -136,7 +148,9 @@ def interruptions_of(review: Review, spells: list[Spell]) -> list[Interruption]:
 def pauses_of(review: Review, spells: list[Spell]) -> list[tuple[int, float, float]]:
     """Return the speaker, start and end of each silence inside a spell."""
     heard = union(list(review.speech) or [(turn.start, turn.end) for turn in review.turns])
-    gaps = iter((a[1], b[0]) for a, b in pairwise(heard) if b[0] - a[1] >= PAUSE)
+    margin = _MARGIN if review.speech else 0
+    silences = ((a[1] - margin, b[0] + margin) for a, b in pairwise(heard))
+    gaps = ((start, end) for start, end in silences if end - start >= PAUSE)
     found = []
     gap = next(gaps, None)
     for spell in spells:

@@ -119,6 +119,5 @@ def add_demo(project: Project) -> list[Recording]:
         made.append(recording := add_recording(project, media, media.name, review.seconds))
         if not load_review(project, recording):
             save_review(project, recording, review)
-    project.set_setting("synthetic", "yes")
     project.done.clear()
     return made

@@ -25,6 +25,9 @@ class Value(NamedTuple):
     note: str = ""
 
 
+_NOT_THEIRS = Value(None)
+
+
 class Unavailable(Exception):
     """The input cannot support a measure. The message says why."""
 
@@ -183,7 +186,7 @@ def _wait(c: Conversation, who: int) -> Value:
     if all(abs(b.start - a.end) < 0.01 for a, b in c.changes) and c.review.source == "imported":
         raise Unavailable("The imported turns leave no gaps.")
     spans = [(min(a.end, b.start) - 1, max(a.end, b.start) + 1) for a, b in pairs]
-    return Value(median(max(b.start - a.end, 0) for a, b in pairs), spans)
+    return Value(median(floor.silence_between(c.review, a, b) for a, b in pairs), spans)
 
 
 def around(each: floor.Interruption) -> Span:
@@ -207,7 +210,7 @@ def _interruptions(c: Conversation, who: int) -> Value:
 
 def _opening(c: Conversation, who: int) -> Value:
     if who != c.review.patient:
-        raise Unavailable("It is measured for the patient.")
+        return _NOT_THEIRS
     if not c.opening:
         raise Unavailable("They gave only short answers.")
     cut = next((each.counts for each in c.interruptions if each.of is c.opening), False)
@@ -268,6 +271,9 @@ class Measure:
             return self.count(conversation, speaker)
         except Unavailable as reason:
             return Value(None, note=str(reason))
+
+    def text(self, value: Value) -> str:
+        return "\u2013" if value == _NOT_THEIRS else self.shown(value.number)
 
     def shown(self, number: float | None) -> str:
         if number is None:

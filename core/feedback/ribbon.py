@@ -12,8 +12,12 @@ from tenor.core.feedback.review import Review, RibbonModel, Sounded
 from tenor.core.work import Progress, blas_threads, cores, in_parallel
 
 NOT_SURE = "not sure"
-CAUTION = "This is how the voice sounded to a model. It does not tell what the person felt."
+CAUTION = "This is how the voice sounded to a model, not what the person felt."
 _SHORTEST_SECONDS = 1.0
+_MEANINGS = {
+    "arousal": "Arousal is how energetic a voice sounds. ",
+    "valence": "Valence is how pleasant a voice sounds. ",
+}
 
 
 def without_ribbon(review: Review) -> Review:
@@ -67,9 +71,10 @@ def with_ribbon(
             label = answer.label if answer.status == "ok" else ""
             sounded[i].append(Sounded(round(start, 2), round(end, 2), label or ""))
     score = (
-        f"It scored {model.score['uar']:.0%} (mean recall; chance is {model.score['chance']:.0%}) "
+        f"{_MEANINGS.get(model.recipe.target.lower(), '')}The model scored "
+        f"{model.score['uar']:.0%} (mean recall; chance is {model.score['chance']:.0%}) "
         f"on held-out {'synthetic ' * bool(model.trained_on['synthetic'])}speech from "
-        f"{model.trained_on['name']}, and may do worse on this recording."
+        f"{model.trained_on['name']}, and will probably do worse here."
     )
     colours = dict(zip(model.classes, model.colours, strict=True))
     turns = (t._replace(sounded=tuple(s)) for t, s in zip(review.turns, sounded, strict=True))

@@ -32,6 +32,7 @@ _SHRINKAGE = 1.0
 _FAINT_DB = 22
 _SWITCH_COST, _SWITCH_COST_AT_PAUSE = 2.0, 0.5
 _FEWEST_CELLS = 10
+_EXAMPLE_SECONDS = 1.0
 _APART, _APART_BY_CHANCE = 2.75, 170
 
 
@@ -68,12 +69,14 @@ def cells_of(
         np.arange(round(a * RATE), min(round(b * RATE), len(sound)) - _CELL + 1, _CELL)
         for a, b in stretches
     ]
-    powers = [np.array([np.square(sound.read(at, at + _CELL)).mean() for at in g]) for g in grids]
+    powers = [
+        np.array([np.square(sound.read(at, at + _CELL)).mean() for at in g.tolist()]) for g in grids
+    ]
     starts, level = np.concatenate(grids), np.sqrt(np.concatenate(powers).mean())
     pieces = np.resize(starts, (-(-len(starts) // _PIECE), _PIECE))
 
     def encoded(piece: Ints) -> Floats:
-        samples = np.concatenate([sound.read(at, at + _CELL) for at in piece])
+        samples = np.concatenate([sound.read(at, at + _CELL) for at in piece.tolist()])
         frames = encoder.frames(samples * np.float32(0.05 / level))
         return frames[:, :_WIDTH].reshape(_PIECE, -1, _WIDTH).mean(axis=1)
 
@@ -172,20 +175,14 @@ def relabelled(turns: Sequence[Turn]) -> list[Turn]:
     seconds = np.array([turn.seconds for turn in turns])
     fixed = np.array([turn.fixed for turn in turns])
     given = speakers = np.array([turn.speaker for turn in turns])
-
-    def centre(own: Mask) -> Floats:
-        middle = np.average(places[own], axis=0, weights=seconds[own])
-        if not (known := seconds[own & fixed]).size:
-            return middle
-        # A few seconds of example say more about a voice than a word does.
-        trust = known.sum() / (known.sum() + 3)
-        return middle + trust * (np.average(places[own & fixed], axis=0, weights=known) - middle)
-
     for _ in range(5):
         if len(set(speakers.tolist())) < 2:
             break
-        one, other = centre(speakers == 0), centre(speakers == 1)
-        gap = other - one
-        lean = (places - (one + other) / 2) @ gap / (gap @ gap + 1e-9)
-        speakers = np.where(fixed | (np.abs(lean) < 0.05), given, lean > 0)
+        distances = []
+        for own in (speakers == 0, speakers == 1):
+            # A voice is its middle, and each example of it that is long enough to go by.
+            middle = np.average(places[own], axis=0, weights=seconds[own])
+            known = np.vstack([middle, places[own & fixed & (seconds >= _EXAMPLE_SECONDS)]])
+            distances.append(np.square(places[:, None] - known).sum(axis=2).min(axis=1))
+        speakers = np.where(fixed, given, np.argmin(distances, axis=0))
     return [turn._replace(speaker=int(who)) for turn, who in zip(turns, speakers, strict=True)]

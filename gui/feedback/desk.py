@@ -11,7 +11,7 @@ from tenor.core.audio.sound import Sound
 from tenor.core.errors import TenorError
 from tenor.core.feedback import analysis, edits, library
 from tenor.core.feedback.measures import Conversation
-from tenor.core.feedback.review import Review
+from tenor.core.feedback.review import Moment, Review
 from tenor.core.feedback.ribbon import with_ribbon
 from tenor.core.project.records import Recording
 from tenor.core.work import Progress
@@ -39,6 +39,7 @@ class Desk(QObject):
         self.recording: Recording | None = None
         self.conversation: Conversation | None = None
         self.history: list[Review] = []
+        self._typing: list[Moment | None] = []
         self._jobs: dict[int, Job] = {}
 
     @property
@@ -58,6 +59,7 @@ class Desk(QObject):
 
     def _show(self, review: Review | None) -> None:
         self.conversation = Conversation(review) if review else None
+        self._typing = []
         self.changed.emit()
 
     def _stored(self, recording: Recording) -> Review | None:
@@ -97,6 +99,19 @@ class Desk(QObject):
             self.apply(change, *arguments, **options)
         except TenorError as error:
             self.failed.emit(str(error))
+
+    def comment(self, moment: Moment | None, text: str) -> None:
+        """Store a comment as it is typed. Only its first letter is a step to undo, or redraws."""
+        c, project = self.conversation, self._session.project
+        if c and project and self.recording and self._typing == [moment]:
+            c.review = edits.comment(c.review, moment, text)
+            try:
+                library.save_review(project, self.recording, c.review)
+            except TenorError as error:
+                self.failed.emit(str(error))
+        else:
+            self.edit(edits.comment, moment, text)
+            self._typing = [moment]
 
     def undo(self) -> None:
         if self.history and self.recording:

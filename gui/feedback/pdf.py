@@ -1,9 +1,19 @@
 """The report as a PDF."""
 
+from itertools import pairwise
 from pathlib import Path
 
 from PySide6.QtCore import QBuffer, QMarginsF, QSizeF, Qt, QUrl
-from PySide6.QtGui import QFont, QImage, QPageSize, QPainter, QPdfWriter, QTextDocument
+from PySide6.QtGui import (
+    QFont,
+    QImage,
+    QPageLayout,
+    QPageSize,
+    QPainter,
+    QPdfWriter,
+    QTextCursor,
+    QTextDocument,
+)
 from PySide6.QtSvg import QSvgRenderer
 
 from tenor.core.feedback.measures import Conversation
@@ -13,6 +23,7 @@ from tenor.core.places import replacing
 
 _DOTS_AN_INCH = 96
 _SHARPNESS = 3
+_ROOM_UNDER_HEADING = 90
 
 
 def _picture(review: Review) -> QImage:
@@ -24,13 +35,29 @@ def _picture(review: Review) -> QImage:
     return image
 
 
+def _keep_sections_whole(document: QTextDocument) -> None:
+    """Start a new page where a moment or a table would be cut, as Qt's rich text cannot."""
+    page, layout = document.pageSize().height(), document.documentLayout()
+    blocks = map(document.findBlockByNumber, range(document.blockCount()))
+    headings = [block for block in blocks if block.blockFormat().headingLevel()]
+    for heading, after in pairwise([*headings, None]):
+        assert heading
+        last = after.previous() if after else document.lastBlock()
+        top, foot = layout.blockBoundingRect(heading).top(), layout.blockBoundingRect(last).bottom()
+        if max(foot, top + _ROOM_UNDER_HEADING) // page > top // page and foot - top < page:
+            style = heading.blockFormat()
+            style.setPageBreakPolicy(style.PageBreakFlag.PageBreak_AlwaysBefore)
+            QTextCursor(heading).setBlockFormat(style)
+            document.markContentsDirty(0, document.characterCount())
+
+
 def write_pdf(path: Path, review: Review, contents: Contents) -> None:
     data = QBuffer()
     data.open(QBuffer.OpenModeFlag.WriteOnly)
     writer = QPdfWriter(data)
     writer.setTitle(f"Practice feedback: {review.title}")
     writer.setPageSize(QPageSize(QPageSize.PageSizeId.A4))
-    writer.setPageMargins(QMarginsF(48, 48, 48, 48))
+    writer.setPageMargins(QMarginsF(18, 16, 18, 16), QPageLayout.Unit.Millimeter)
     writer.setResolution(_DOTS_AN_INCH)
     document = QTextDocument()
     document.documentLayout().setPaintDevice(writer)
@@ -39,6 +66,7 @@ def write_pdf(path: Path, review: Review, contents: Contents) -> None:
     kind = QTextDocument.ResourceType.ImageResource
     document.addResource(kind, QUrl("timeline"), _picture(review))
     document.setPageSize(QSizeF(writer.width(), writer.height()))
+    _keep_sections_whole(document)
     document.print_(writer)
     with replacing(path) as scratch:
         scratch.write_bytes(data.data().data())

@@ -30,8 +30,10 @@ from tenor.gui.widgets.basic import (
     Elided,
     button,
     card,
+    clear,
     column,
     disable,
+    dot,
     icon_button,
     label,
     on_key,
@@ -40,6 +42,7 @@ from tenor.gui.widgets.basic import (
 from tenor.gui.widgets.video import VideoView
 
 _OFF, _BROWSE = "", "\0"
+_MOST_CLASSES = 7
 _NO_SOUND = "This review was made from turns alone, with no sound."
 _BUSY = "Wait for the analysis to finish, or cancel it."
 
@@ -60,6 +63,7 @@ class ReviewView(QWidget):
         self.model.setMinimumWidth(170)
         self.timeline.toolbar.addWidget(self.model)
         self.score = label(role="muted", wrap=True)
+        self._legend = row(spacing=4)
         self.turns = TurnList(desk)
         self.hint = Elided(role="muted")
         self.split = button("Split at the cursor", self._split, icon="content-cut")
@@ -68,7 +72,8 @@ class ReviewView(QWidget):
             row(
                 (column(self.title, self.subtitle, spacing=0), 1), self.undo, self.again, self.names
             ),
-            (self.timeline, 2),
+            (self.timeline, 4),
+            self._legend,
             self.score,
             row((self.hint, 1), self.recognise, self.split),
             (row((self.turns, 3), (self.video, 2)), 3),
@@ -197,6 +202,13 @@ class ReviewView(QWidget):
         self.model.choose(used.name if used else _OFF)
         self.score.setText(f"{ribbon.CAUTION} {used.score}" if used else "")
         self.score.setVisible(bool(used))
+        clear(self._legend)
+        if used:
+            for name, colour in list(used.colours.items())[:_MOST_CLASSES]:
+                self._legend.addWidget(mark := label())
+                mark.setPixmap(dot(colour).pixmap(14))
+                self._legend.addWidget(label(name[:14], "muted"))
+            self._legend.addWidget(Elided(f"\u00b7 dashed: {ribbon.NOT_SURE}", "muted"), 1)
 
     def _model_chosen(self) -> None:
         name, review = self.model.value(), self._desk.review

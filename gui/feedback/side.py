@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtGui import QColor
 from PySide6.QtWidgets import (
     QFrame,
     QHBoxLayout,
@@ -24,7 +23,6 @@ from tenor.core.feedback.review import KINDS, Moment
 from tenor.core.feedback.summary import Attempt
 from tenor.gui import theme
 from tenor.gui.feedback.desk import Desk
-from tenor.gui.feedback.tracks import KIND_COLOURS
 from tenor.gui.widgets.basic import (
     STRETCH,
     Elided,
@@ -39,6 +37,11 @@ from tenor.gui.widgets.basic import (
 )
 
 Play = Callable[[float, float], None]
+_ICONS = {
+    "strength": "thumb-up-outline",
+    "try": "lightbulb-outline",
+    "listen": "ear-hearing",
+}
 _MOST_SPANS = 60
 _MOST_LETTERS = 170
 
@@ -55,7 +58,7 @@ def _comment_box(desk: Desk, moment: Moment | None, name: str) -> QLineEdit:
     box.setPlaceholderText(name)
     box.setAccessibleName(name)
     # Stored as it is typed, so that no comment is lost to a closed window.
-    box.textEdited.connect(lambda text: desk.edit(edits.comment, moment, text))
+    box.textEdited.connect(lambda text: desk.comment(moment, text))
     return box
 
 
@@ -63,8 +66,6 @@ class MomentCard(QFrame):
     def __init__(self, desk: Desk, number: int, moment: Moment, said: str, play: Play) -> None:
         super().__init__()
         self.moment = moment
-        self.setObjectName("moment")
-        self.setStyleSheet(f"#moment {{ border-left: 3px solid {KIND_COLOURS[moment.kind]}; }}")
         self.play = icon_button("play", f"Play moment {number}", partial(play, *moment[3:5]))
         self.drop = icon_button(
             "close", f"Drop moment {number}", lambda: desk.edit(edits.drop_moment, moment)
@@ -76,9 +77,12 @@ class MomentCard(QFrame):
         shown = said if len(said) < _MOST_LETTERS else f"{said[:_MOST_LETTERS]}\u2026"
         why, words = label(moment.why, wrap=True), label(shown, "muted", wrap=True)
         words.setToolTip(tip(said))
-        head = row(self.play, (column(title, kind, spacing=0), 1), self.drop)
+        mark = label()
+        mark.setPixmap(theme.icon(_ICONS[moment.kind], "accent").pixmap(14))
+        heading = column(title, row(mark, (kind, 1), spacing=4), spacing=0)
+        head = row(self.play, (heading, 1), self.drop)
         self.setLayout(layout := column(head, why, words, self.comment, spacing=5))
-        layout.setContentsMargins(10, 0, 4, 0)
+        layout.setContentsMargins(0, 0, 4, 0)
         for each in (why, words):
             each.setMinimumWidth(60)
             each.setVisible(bool(each.text()))
@@ -134,6 +138,7 @@ class _Table(QTableWidget):
         self.horizontalHeader().setStretchLastSection(True)
 
     def fill(self, rows: Sequence[Sequence[str]]) -> None:
+        (slanted := self.font()).setItalic(True)
         with QSignalBlocker(self):
             self.setRowCount(len(rows) - 1)
             self.setColumnCount(len(rows[0]))
@@ -148,7 +153,7 @@ class _Table(QTableWidget):
                             Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
                         )
                     if text == "unavailable":
-                        item.setForeground(QColor(theme.colours.muted))
+                        item.setFont(slanted)
 
 
 class MeasuresPanel(QWidget):
@@ -166,7 +171,7 @@ class MeasuresPanel(QWidget):
 
     def show_measures(self, c: Conversation) -> None:
         rows = [
-            [each.title, *(each.shown(own[each.key].number) for own in c.values)]
+            [each.title, *(each.text(own[each.key]) for own in c.values)]
             for each in measures_of(c.review)
         ]
         self.table.fill([["", *c.review.speakers], *rows])
@@ -196,15 +201,16 @@ class MeasuresPanel(QWidget):
         if len(value.spans) > _MOST_SPANS:
             self._spans.addWidget(label(f"and {len(value.spans) - _MOST_SPANS} more", "muted"))
 
-    def _span(self, c: Conversation, start: float, end: float, text: str = "") -> QHBoxLayout:
+    def _span(self, c: Conversation, start: float, end: float) -> QHBoxLayout:
         start = max(start, 0)
         if end - start < 2:
             start, end = max(start - 1, 0), end + 1
         play = button(clock(start), partial(self._play, start, end), "link", "play")
-        return row(play, (Elided(text or " ".join(_words(c, start, end))), 1))
+        return row(play, (Elided(" ".join(_words(c, start, end))), 1))
 
     def _interruption(self, c: Conversation, each: Interruption) -> QHBoxLayout:
-        line = self._span(c, *around(each), f"{c.review.speakers[each.by.speaker]} cut in?")
+        play = button(clock(each.by.start), partial(self._play, *around(each)), "link", "play")
+        line = row(play, (Elided(f"{c.review.speakers[each.by.speaker]} cut in?"), 1))
         for text, counts in (("Yes", True), ("No", False)):
             made = button(
                 text, partial(self._desk.edit, edits.judge_interruption, each.key, counts)

@@ -4,14 +4,12 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QColor, QPainter
 
 from tenor.core.feedback.measures import Conversation
-from tenor.core.feedback.review import Kind, Moment, colour_of
+from tenor.core.feedback.review import Moment, colour_of
 from tenor.core.feedback.ribbon import NOT_SURE
 from tenor.core.feedback.trends import Trend, trends_of
 from tenor.gui import theme
 from tenor.gui.timeline.axis import Axis, Track
 from tenor.gui.timeline.spans import Mark, SpanTrack
-
-KIND_COLOURS: dict[Kind, str] = {"strength": "#009E73", "try": "#E69F00", "listen": "#9AA3AD"}
 
 
 class TrendTrack(Track):
@@ -38,16 +36,17 @@ class TrendTrack(Track):
 
 def _track(title: str, marks: list[Mark], height: int) -> SpanTrack:
     made = SpanTrack(title)
-    made.height = height
+    made.height, made.stretch = height, int(height > 24)
     made.set_marks(marks)
     return made
 
 
 def tracks_of(c: Conversation, moments: list[Moment]) -> list[Track]:
     review = c.review
+    limits = [*(each.start for each in moments[1:]), review.seconds]
     marks = [
-        Mark(each.start, each.end, f"{number}. {each.title}", KIND_COLOURS[each.kind])
-        for number, each in enumerate(moments, 1)
+        Mark(each.start, min(each.end, limit), f"{number}. {each.title}")
+        for number, (each, limit) in enumerate(zip(moments, limits, strict=False), 1)
     ]
     tracks: list[Track] = [_track("moments", marks, 22)]
     for who, name in enumerate(review.speakers):

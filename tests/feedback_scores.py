@@ -25,9 +25,15 @@ def speaker_agreement(turns, reference):
     return right / found.any(axis=0)[single].sum(), right / single.sum()
 
 
+def textgrid_seconds(path):
+    """Add up a TextGrid's intervals that have text, without Tenor's reader."""
+    rows = re.findall(r'xmin = (\S+)\s+xmax = (\S+)\s+text = "(.*)"', path.read_text("utf-8"))
+    return sum(float(end) - float(start) for start, end, text in rows if text.strip())
+
+
 def question_pairs(folder, half):
     """Return (the model's label is open, the rules say open) for one half of the questions."""
-    with Path(__file__).with_name("question_labels.csv").open(newline="") as file:
+    with (Path(__file__).parent / "feedback" / "question_labels.csv").open(newline="") as file:
         rows = [row for row in csv.DictReader(file) if row["half"] == half]
     texts = {
         (name, round(cue.start, 2)): re.sub("<[^>]*>", "", cue.text).strip()

@@ -1,0 +1,184 @@
+"""The Feedback page, driven as a trainer would."""
+
+import shutil
+
+import numpy as np
+import pytest
+from PySide6.QtWidgets import QPushButton
+from support import DEMO, ROOT, grey_pictures, write_media, write_wav
+
+from tenor.core.audio.playback import Player
+from tenor.core.audio.sound import Sound
+from tenor.core.feedback.stored import from_json
+from tenor.gui.feedback.tracks import TrendTrack
+from tenor.gui.feedback.turns import SPEAKER
+
+CONSULTATION = ROOT / "resources" / "consultation"
+
+
+@pytest.fixture
+def page(ui):
+    ui.click(ui.page("Start").consultation)
+    ui.settle()
+    return ui.window.page("Feedback")
+
+
+def click_cell(ui, table, row, column):
+    ui.click(table.viewport(), table.visualRect(table.model().index(row, column)).center())
+
+
+def figures(page):
+    table = page.view.measures.table
+    return {table.item(i, 0).text(): table.item(i, 1).text() for i in range(table.rowCount())}
+
+
+def stored(ui, page):
+    return from_json(ui.session.project.document("feedback", str(page.desk.recording.id)), "")
+
+
+def open_files(ui, *paths):
+    page = ui.page("Feedback")
+    ui.will_pick(*paths)
+    ui.click(page.open)
+    return page
+
+
+def test_the_demo_opens_analysed_plays_and_compares(ui, page, room):
+    view = page.view
+    assert "synthetic" in view.subtitle.text() and "scored" in view.score.text()
+    assert ui.window.size().toTuple() == (1280, 720)
+    card = view.moments.cards[1]
+    ui.click(card.play)
+    ui.until(lambda: view.timeline.canvas.time > card.moment.start + 0.2)
+    assert view.timeline.playing
+    ui.click(page.list.viewport(), page.list.visualItemRect(page.list.item(1)).center())
+    table = view.compare.table
+    rows = [[table.item(i, j).text() for j in range(3)] for i in range(table.rowCount())]
+    assert ["Interruptions", "2", "0"] in rows
+
+
+def test_one_click_corrects_a_turn_and_the_measures_follow(ui, page):
+    assert figures(page)["Questions"] == "10"
+    click_cell(ui, page.view.turns, 2, SPEAKER)
+    assert figures(page)["Questions"] == "7"
+    assert stored(ui, page).turns[2].speaker == 1
+    ui.click(page.view.undo)
+    assert figures(page)["Questions"] == "10"
+    page.view.turns.setFocus()
+    ui.press("S")
+    assert figures(page)["Questions"] == "7"
+    count = len(page.desk.review.turns)
+    page.view.timeline.seek(60)
+    ui.click(page.view.split)
+    assert len(stored(ui, page).turns) == count + 1
+
+
+def test_the_trainers_work_reaches_the_report_and_the_pdf(ui, page, tmp_path):
+    view = page.view
+    ui.type(view.moments.cards[0].comment, "Count to two")
+    dropped = view.moments.cards[1].moment.title
+    ui.click(view.moments.cards[1].drop)
+    ui.click(view.moments.add)
+    ui.answer("Add")
+    assert "needs a tag" in ui.dialog().banner.text()
+    ui.type(ui.dialog().tag, "Greets <warmly>")
+    ui.answer("Add")
+    ui.click(view.names)
+    ui.dialog().names[1].clear()
+    ui.type(ui.dialog().names[1], "Mr Hale")
+    ui.answer("Save")
+    view.model.choose("")
+    view.model.activated.emit(0)
+    assert not view.score.isVisible()
+    for name, button in (("r.html", view.report), ("r.pdf", view.pdf)):
+        ui.will_pick(tmp_path / name)
+        ui.click(button)
+        ui.settle()
+    text = (tmp_path / "r.html").read_text("utf-8")
+    assert all(each in text for each in ("Count to two", "Greets &lt;warmly&gt;", "Mr Hale:"))
+    assert dropped not in text and "sounded" not in text and "<audio" in text
+    pdf = (tmp_path / "r.pdf").read_bytes()
+    assert pdf.startswith(b"%PDF") and 2 <= pdf.count(b"/Type /Page\n") <= 3 and b"/Image" in pdf
+
+
+def test_one_channel_is_analysed_and_its_interruptions_confirmed(ui, tmp_path):
+    samples = Sound.load(CONSULTATION / "attempt-1.opus").read(0, 19 * 16_000)
+    page = open_files(ui, write_wav(tmp_path / "practice.wav", samples))
+    ui.until(lambda: page.desk.review)
+    ui.type(page.view.moments.overall, "Typed meanwhile")
+    ui.settle()
+    review = stored(ui, page)
+    assert (review.words, review.comments) == ("recognised", {"": "Typed meanwhile"})
+    assert figures(page)["Interruptions"] == figures(page)["Filler words"] == "unavailable"
+    ui.click(page.view.moments.to_confirm)
+
+    def yes():
+        buttons = page.view.measures.findChildren(QPushButton)
+        return [each for each in buttons if each.text() == "Yes" and each.isVisible()]
+
+    ui.until(yes)
+    ui.click(yes()[0])
+    assert figures(page)["Interruptions"] == "1"
+    ui.choose(page.view.model, "Sounded: emotion")
+    ui.settle()
+    assert stored(ui, page).ribbon.name == "emotion"
+
+
+def test_a_single_voice_is_offered_as_a_vlog_beside_its_video(ui, tmp_path):
+    samples = Sound.load(DEMO / "story-02.opus").read()
+    page = open_files(
+        ui, write_media(tmp_path / "v.mp4", samples, "aac", pictures=grey_pictures(5))
+    )
+    ui.settle()
+    assert "v.mp4: only one voice" in page.banner.text() and not page.desk.review
+    ui.click(page.as_monologue)
+    ui.settle()
+    assert page.view.video.isVisible() and "Interruptions" not in figures(page)
+    tracks = page.view.timeline.canvas.tracks
+    assert [t.title for t in tracks if isinstance(t, TrendTrack)] == [
+        "pace",
+        "pauses",
+        "liveliness",
+    ]
+
+
+def test_turns_alone_give_feedback(ui):
+    page = open_files(ui, CONSULTATION / "attempt-1.vtt")
+    ui.settle()
+    assert (figures(page)["Interruptions"], figures(page)["Pitch variety"]) == ("2", "unavailable")
+    assert not page.view.model.isEnabled() and page.view.model.toolTip()
+
+
+def test_deleting_leaves_nothing_in_the_project_but_keeps_a_linked_file(ui, tmp_path):
+    media = shutil.copy(CONSULTATION / "attempt-1.opus", tmp_path / "hale.opus")
+    page = open_files(ui, media, CONSULTATION / "attempt-1.vtt")
+    ui.settle()
+    ui.type(page.view.moments.overall, "Private")
+    traces = b"amitriptyline", b"Private", b"hale"
+    assert all(each in ui.session.project.path.read_bytes() for each in traces)
+    ui.click(page.delete)
+    ui.answer("Delete")
+    for path in ui.session.project.path.parent.iterdir():
+        assert not any(each in path.read_bytes() for each in traces)
+    assert media.exists() and not page.list.count() and not ui.session.project.done
+
+
+def test_recording_needs_consent_and_deleting_removes_the_file(ui, room, speech):
+    page = ui.page("Feedback")
+    ui.click(page.record)
+    dialog = ui.dialog()
+    ui.press("Return")
+    assert not dialog.yes.isEnabled() and not dialog.capture
+    ui.click(dialog.consent)
+    ui.click(dialog.yes)
+    (player := Player()).play(Sound(speech))
+    ui.until(lambda: player.position() is None and dialog.capture.seconds > 1)
+    player.close()
+    ui.click(dialog.yes)
+    ui.settle()
+    file = page.desk.recording.file
+    assert np.abs(Sound.load(file).read()).max() > 0.05
+    ui.click(page.delete)
+    assert "the file is deleted too" in ui.dialog().text()
+    ui.answer("Delete")
+    assert not file.exists()
