@@ -10,6 +10,7 @@ from tenor.cli import output
 from tenor.cli.progress import progress_bar
 from tenor.core import api
 from tenor.core.bench.design import METRICS, Design, built_in, load_design, save_design
+from tenor.core.bench.drawing import Figure
 from tenor.core.bench.expected import LONG_SECONDS, expected, roughly
 from tenor.core.bench.exports import export_all, write_text
 from tenor.core.bench.findings import investigate
@@ -82,9 +83,16 @@ def evaluate(options: Namespace) -> None:
     if options.report:
         write_text(options.report, report_html(findings))
     if options.export:
-        from tenor.gui.experiment.pictures import save_figure
+        export_all(findings, options.export, _save_png)
 
-        export_all(findings, options.export, save_figure)
+
+def _save_png(figure: Figure, path: Path) -> None:
+    """Qt loads last, so a server without its system libraries still gets the other files."""
+    try:
+        from tenor.gui.experiment.pictures import save_figure
+    except ImportError as error:
+        raise TenorError(f"All but the PNG files were written: Qt cannot load ({error}).") from None
+    save_figure(figure, path)
 
 
 def features(options: Namespace) -> None:

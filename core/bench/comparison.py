@@ -18,6 +18,8 @@ VERDICTS: dict[Verdict, str] = {
     "unknown": "too few speakers to tell",
 }
 _LEVEL = 0.05
+_FEWEST_UNITS = 5
+"""With fewer speakers, even a large gap can fail the test, so failing it says nothing."""
 
 
 class Gap(NamedTuple):
@@ -87,6 +89,8 @@ def standings(results: Mapping[K, Result], metric: str) -> dict[K, Standing]:
     found = {leader: Standing("leader", Gap(0.0))}
     for key in others:
         p = corrected.get(key)
-        verdict: Verdict = "unknown" if p is None else "behind" if p < _LEVEL else "level"
+        draws = results[key].draws
+        verdict: Verdict = "level" if draws and draws.units >= _FEWEST_UNITS else "unknown"
+        verdict = "unknown" if p is None else "behind" if p < _LEVEL else verdict
         found[key] = Standing(verdict, gaps[key], p)
     return found

@@ -168,6 +168,8 @@ def export_all(
     write_text(folder / "report.html", report_html(findings, changed))
     for name, text_of in TEXTS.items():
         write_text(folder / name, text_of(outcome))
-    for figure, stem in zip(figures, distinct([*map(file_stem, figures)]), strict=True):
-        for suffix in (".svg", ".png"):
-            save_figure(figure, folder / (stem + suffix))
+    stems = distinct([*map(file_stem, figures)])
+    for figure, stem in zip(figures, stems, strict=True):
+        write_text(folder / f"{stem}.svg", figure.svg)
+    for figure, stem in zip(figures, stems, strict=True):
+        save_figure(figure, folder / f"{stem}.png")

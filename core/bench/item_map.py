@@ -16,6 +16,7 @@ from tenor.core.learning.recipe import Recipe
 from tenor.core.learning.space import Scaler
 from tenor.core.project.records import Corpus, fold
 from tenor.core.project.schemes import classes_of, spellings
+from tenor.core.work import blas_threads
 
 MOST_FOR_TSNE = 3000
 _COMPONENTS = 30
@@ -58,7 +59,9 @@ def item_map(corpus: Corpus, features: str, resources: Resources) -> Atlas:
         raise TenorError("A map needs three items or more that can be read.")
     values = np.array(dataset.feature_table(spec, "mean", resources.progress)[0], np.float32)
     resources.progress("Laying out the map", 0, 0)
-    points, method = flattened(values)
+    # t-SNE magnifies the rounding that depends on the number of threads.
+    with blas_threads(1):
+        points, method = flattened(values)
     return Atlas(dataset.items, points, method)
 
 

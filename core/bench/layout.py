@@ -47,8 +47,10 @@ def _title(axis: str, value: str) -> str:
 
 def part_title(parts: list[Recipe], part: int) -> str:
     """Name a part by what sets it apart from the others."""
-    axes = [a for a in ("target", "split") if len({getattr(each, a) for each in parts}) > 1]
-    return ", ".join(_title(axis, getattr(parts[part], axis)) for axis in axes)
+    own = vars(parts[part])
+    axes = [axis for axis in own if any(vars(each)[axis] != own[axis] for each in parts)]
+    named = ("target", "split")
+    return ", ".join(_title(a, own[a]) if a in named else f"{a} {own[a]}" for a in axes)
 
 
 def lay_out(design: Design, corpus: Corpus) -> tuple[list[Recipe], list[Grid]]:

@@ -115,6 +115,7 @@ def methods_paragraph(outcome: Outcome) -> str:
     for step, own in steps.items():
         where = "; ".join(part_title(outcome.parts, part) for part in own)
         said.append(step if own == parts or not where else f"{step[:-1]} ({where}).")
+    said += outcome.notes()
     said.append(
         "UAR is the unweighted average recall. Intervals hold the middle 95% of "
         f"{RESAMPLES:,} bootstrap draws of whole speakers, or of recordings where speakers are "

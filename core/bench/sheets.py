@@ -105,7 +105,7 @@ def standing_text(outcome: Outcome, key: Key) -> str:
         return "The leader. The best of many scores is partly luck."
     text = f"{100 * standing.gap.size:.1f} points below the leader"
     if standing.gap.interval:
-        text += " ({:.1f} to {:.1f})".format(*(100 * end for end in standing.gap.interval))
+        text += " ({:z.1f} to {:z.1f})".format(*(100 * end for end in standing.gap.interval))
     return f"{text}: {VERDICTS[standing.verdict]}."
 
 
@@ -141,9 +141,9 @@ def side_by_side(first: Outcome, second: Outcome) -> list[list[str]]:
 
     def scores(name: str, a: Result, b: Result, metric: str = "uar") -> list[str]:
         found = gap(b, a, metric)
-        change = f"{100 * found.size:+.1f}"
+        change = f"{100 * found.size:+z.1f}"
         if found.interval:
-            change += " ({:+.1f} to {:+.1f})".format(*(100 * end for end in found.interval))
+            change += " ({:+z.1f} to {:+z.1f})".format(*(100 * end for end in found.interval))
         else:
             change += " (not paired)"
         return [name, f"{score(a, metric):.1%}", f"{score(b, metric):.1%}", change]

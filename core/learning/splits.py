@@ -230,6 +230,7 @@ def plan_folds(
         folds = _folds(labelled, _dealt(groups[labelled], y[labelled], count, seed))
         description = f"{present} {noun} held out "
         description += "in turn" if count == present else f"in {count} folds"
+        description = f"{count} random folds" if split.kind == "random" else description
     return Plan(folds, groups, units, sources, description, notes)
 
 

@@ -38,7 +38,7 @@ class Several(QPushButton):
     def __init__(self, name: str, options: Mapping[str, str]) -> None:
         super().__init__()
         self.setAccessibleName(name)
-        self.setStyleSheet("QPushButton { text-align: left; }")
+        self.setStyleSheet("QPushButton { text-align: left; padding-left: 12px; }")
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.setMenu(menu := _StayingMenu(self))
         self.ticks = {value: menu.addAction(title) for value, title in options.items()}

@@ -16,6 +16,7 @@ from tenor.core.errors import TenorError
 from tenor.core.features.extraction import Resources
 from tenor.core.features.sets import sets_in
 from tenor.core.learning.checks import default_features
+from tenor.core.learning.classifiers.table import FITTERS
 from tenor.core.learning.items import targets_of
 from tenor.core.learning.results import Result
 from tenor.core.project.consensus import voice
@@ -120,12 +121,19 @@ class ExperimentPage(ProjectPage):
         trim, level = (self.form.switches[name].isChecked() for name in ("trim", "level"))
         how, names = Preparation(self.form.chunk.value(), trim, level), list(self.form.sets.boxes)
 
-        def work(progress: Progress) -> tuple[dict[str, tuple[str, str | None]], str]:
+        def work(progress: Progress) -> Iterator[tuple[dict[str, tuple[str, str | None]], str]]:
             states = set_states(corpus, target, names, how, progress)
             try:
-                return states, described(Run(corpus, design)) if design else ""
+                run = Run(corpus, design) if design else None
             except TenorError as error:
-                return states, str(error)
+                yield states, str(error)
+                return
+            yield states, described(run) if run else ""
+            for name in (
+                FITTERS.keys() & {k.cell.classifier for k in run.outcome.keys} if run else ()
+            ):
+                progress("", 0, 0)
+                FITTERS[name].warm()
 
         def show(found: tuple[dict[str, tuple[str, str | None]], str]) -> None:
             for name, state in found[0].items():
@@ -133,7 +141,7 @@ class ExperimentPage(ProjectPage):
             self.estimate.setText("" if found[1] == self.banner.text() else found[1])
 
         self._checking = self.session.jobs.start(
-            "", work, done=show, failed=self.banner.show_error, replaces=self._checking
+            "", work, stepped=show, failed=self.banner.show_error, replaces=self._checking
         )
 
     def _ask_crossing(self) -> None:

@@ -36,7 +36,7 @@ from tenor.gui.widgets.basic import (
 )
 from tenor.gui.widgets.clips import ClipList
 
-_TABLE_SHARE = 0.4
+_TABLE_SHARE = 0.44
 _ELSEWHERE = "This item is not in the project."
 
 
@@ -122,7 +122,7 @@ class Results(QWidget):
             started = (k for k in outcome.keys if k in outcome.found)
             self._followed = (not running and outcome.headline()) or next(started, None)
             if self._followed and self._followed != self.scores.key():
-                self.scores.setCurrentIndex(self.scores.index_of(self._followed))
+                self.scores.choose(self._followed)
         self._show_cell()
 
     def _stay(self) -> None:

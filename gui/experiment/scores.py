@@ -1,9 +1,10 @@
 """The tables of scores, one under another, filling as the folds end."""
 
+from itertools import takewhile
 from typing import Any, NamedTuple
 
 from PySide6.QtCore import QAbstractTableModel, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QFont, QPainter, QPen, QResizeEvent
+from PySide6.QtGui import QColor, QFont, QPainter, QPaintEvent, QPen, QResizeEvent
 from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
 from tenor.core.bench.layout import Key
@@ -14,6 +15,7 @@ from tenor.gui.widgets.basic import tip
 from tenor.gui.widgets.clips import Index
 
 _ROW, _HEADING, _NARROWEST, _WIDEST = 32, 20, 48, 220
+_SHORT = {"Naive Bayes": "Bayes", "Linear SVM": "SVM", "RBF SVM": "RBF", "LDA + ridge": "Blend"}
 _CENTRE = Qt.AlignmentFlag.AlignCenter
 
 
@@ -91,12 +93,10 @@ class _Tile(QStyledItemDelegate):
     def _words(self, painter: QPainter, box: QRectF, words: Words) -> None:
         font, colours = QFont(painter.font()), theme.colours
         font.setBold(words.role == "title")
-        if (
-            words.role == "column"
-            and painter.fontMetrics().horizontalAdvance(words.text) > box.width()
-        ):
-            font.setPixelSize(9)
         painter.setFont(font)
+        wide = painter.fontMetrics().horizontalAdvance(words.text) > box.width()
+        if words.role == "column" and wide:
+            words = words._replace(text=_SHORT.get(words.text, words.text))
         if words.role == "group":
             painter.setPen(QColor(colours.line))
             painter.drawLine(box.bottomLeft(), box.bottomRight())
@@ -187,6 +187,33 @@ class ScoreTable(QTableView):
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
         self._fit_columns()
+
+    def scrollContentsBy(self, dx: int, dy: int) -> None:
+        super().scrollContentsBy(dx, dy)
+        self.viewport().update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        """Keep the headings of the table that is at the top in view."""
+        super().paintEvent(event)
+        lines, top = self._model.lines, self.rowAt(0)
+        starts = [y for y in range(top + 1) if (first := lines[y][0]) and first[1] == "title"]
+        if not starts or self.rowViewportPosition(starts[-1]) >= 0:
+            return
+        heads = [*takewhile(lambda line: not isinstance(line[-1], Entry), lines[starts[-1] :])]
+        with QPainter(self.viewport()) as painter:
+            painter.fillRect(0, 0, self.width(), _HEADING * len(heads), QColor(theme.colours.card))
+            for y, line in enumerate(heads):
+                for x in range(len(line)):
+                    index, option = self._model.index(starts[-1] + y, x), QStyleOptionViewItem()
+                    box = self.visualRect(index)
+                    option.rect = box.translated(0, _HEADING * y - box.top())
+                    self.itemDelegate().paint(painter, option, index)
+
+    def choose(self, key: Key) -> None:
+        """Select a cell without scrolling to it."""
+        self.setAutoScroll(False)
+        self.setCurrentIndex(self.index_of(key))
+        self.setAutoScroll(True)
 
     def key(self) -> Key | None:
         cells = map(self._model.at, self.selectedIndexes())

@@ -4,8 +4,10 @@ from collections.abc import Callable, Sequence
 from importlib import import_module
 from typing import NamedTuple
 
+import numpy as np
+
 from tenor.core.learning.classifiers.machines import Machine, Settings
-from tenor.core.learning.space import Sample
+from tenor.core.learning.space import Block, Sample, Space
 
 
 class Classifier(NamedTuple):
@@ -24,6 +26,15 @@ class Classifier(NamedTuple):
         module = import_module(f"tenor.core.learning.classifiers.{self.module}")
         fit: Callable[..., list[Machine]] = getattr(module, self.function)
         return fit(sample, cs, settings)
+
+    def warm(self) -> None:
+        """Load and compile all that a fit needs, so that the first real fold does not wait."""
+        values = np.arange(24, dtype=np.float32).reshape(4, 6) % 5
+        sample = Sample(
+            Space([Block(values, 4)], [1]), np.arange(4), np.arange(4) % 2, lambda: None
+        )
+        machine = self.fit(sample, [1.0], Settings(trees=1))[0]
+        machine.scores(sample.view(sample.rows, machine.reads))
 
 
 FITTERS = {
