@@ -16,6 +16,7 @@ from tenor.core.audio.chunks import SHORTEST_SECONDS, Preparation, prepare
 from tenor.core.audio.media import RATE, clock
 from tenor.core.audio.sound import Sound
 from tenor.core.errors import FileError
+from tenor.core.executor import Check, Executor, executor_at
 from tenor.core.features.cache import Cache, Chunks
 from tenor.core.features.spec import Extractor, FrameSource, SoundSet
 from tenor.core.work import Progress, blas_threads, cores, in_parallel, quiet
@@ -46,6 +47,15 @@ class Resources:
     jobs: int | None = None
     cache: bool = True
     progress: Progress = quiet
+    scheduler: str | None = None
+
+    @property
+    def executor(self) -> Executor:
+        return executor_at(self.scheduler)
+
+    def __reduce__(self) -> tuple[type, tuple[int, bool]]:
+        """On a cluster's worker, a task has one core and reports nothing."""
+        return Resources, (1, self.cache)
 
 
 class _Cut(NamedTuple):
@@ -100,6 +110,9 @@ class Extraction:
         self._extractors: dict[str, Extractor | Exception] = {}
         self._done, self._total = 0.0, 1
 
+    def __reduce__(self) -> tuple[type, tuple[object, ...]]:
+        return Extraction, (self._sets, self._how, self._resources)
+
     def of_files(self, spans: Sequence[Span]) -> dict[Span, Features | str]:
         """Return each span's features or, where it cannot be read, the reason."""
         by_file = defaultdict(list)
@@ -117,7 +130,8 @@ class Extraction:
                     self._advance(1)
                 else:
                     waiting.append(own)
-            for result in in_parallel(lambda own: self._file(cache, own), waiting, self._cores):
+            slots = self._resources.executor.slots(self._cores)
+            for result in in_parallel(lambda own: self._file(cache, own), waiting, slots):
                 found |= result
         return found
 
@@ -143,31 +157,39 @@ class Extraction:
         held = self._cached(cache, spans, compute=True)
         found: dict[Span, Features | str] = dict(held)
         needed = {span: [s for s in self._sets if s.name not in held[span]] for span in spans}
-        cuts = {}
-        if any(needed.values()):
-            try:
-                with self._free_cores:
-                    sound = Sound.load(path, lambda *_: self._advance(0))
-            except FileError as error:
-                self._advance(1)
-                return dict.fromkeys(spans, error.reason)
-            for span in filter(needed.get, spans):
-                try:
-                    cuts[span] = _cut(sound, span, self._how)
-                except FileError as error:
-                    found[span] = error.reason
-        if not cuts:
+        needed = {span: sets for span, sets in needed.items() if sets}
+        run = self._resources.executor.run_on_file
+        fresh = run(self._fresh, path, needed, check=lambda: self._advance(0)) if needed else {}
+        computed = not all(isinstance(each, str) for each in fresh.values())
+        if self._resources.scheduler or not computed:  # Otherwise it was counted chunk by chunk.
             self._advance(1)
-            return found
-        digest = cache.digest(path)
-        for span, fresh in self._compute(sound, cuts, needed).items():
-            if not all(np.isfinite(chunks.vectors).all() for chunks in fresh.values()):
+        digest = cache.digest(path) if computed else ""
+        for span, features in fresh.items():
+            if isinstance(features, str):
+                found[span] = features
+            elif not all(np.isfinite(chunks.vectors).all() for chunks in features.values()):
                 found[span] = "damaged: its samples are too large to analyse"
-                continue
-            held[span].update(fresh)
-            for spec in needed[span]:
-                cache.put(_key(digest, span, spec, self._how), fresh[spec.name], [path])
+            else:
+                held[span].update(features)
+                for spec in needed[span]:
+                    cache.put(_key(digest, span, spec, self._how), features[spec.name], [path])
         return found
+
+    def _fresh(
+        self, path: Path, needed: dict[Span, list[SoundSet]], check: Check
+    ) -> dict[Span, Features | str]:
+        try:
+            with self._free_cores:
+                sound = Sound.load(path, lambda *_: check())
+        except FileError as error:
+            return dict.fromkeys(needed, error.reason)
+        cuts, refused = {}, {}
+        for span in needed:
+            try:
+                cuts[span] = _cut(sound, span, self._how)
+            except FileError as error:
+                refused[span] = error.reason
+        return {**self._compute(sound, cuts, needed), **refused}
 
     def _compute(
         self, sound: Sound, cuts: dict[Span, _Cut], needed: dict[Span, list[SoundSet]]

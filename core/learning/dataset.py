@@ -95,6 +95,10 @@ class Dataset:
         self._materials: dict[str, Material] = {}
         self._lock, self._reading = threading.Lock(), threading.Lock()
 
+    def __reduce__(self) -> tuple[type, tuple[object, ...]]:
+        """A cluster's worker gets the features, and makes its own locks and fits."""
+        return Dataset, (self.items, self.features, self._by_speaker, self.resources)
+
     @classmethod
     def extract(
         cls,
