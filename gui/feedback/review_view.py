@@ -1,9 +1,10 @@
 """An analysed recording: the timeline and turns, with moments, measures and export beside them."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
-from PySide6.QtWidgets import QCheckBox, QTabWidget, QWidget
+from PySide6.QtWidgets import QCheckBox, QMenu, QTabWidget, QWidget
 
 from tenor.core.audio.recognition import DEFAULT_RECOGNISER, download_size
 from tenor.core.feedback import edits, library, ribbon
@@ -26,7 +27,6 @@ from tenor.gui.timeline.timeline import Timeline
 from tenor.gui.widgets import dialogs
 from tenor.gui.widgets.basic import (
     STRETCH,
-    Choice,
     Elided,
     button,
     card,
@@ -36,6 +36,7 @@ from tenor.gui.widgets.basic import (
     dot,
     icon_button,
     label,
+    no_mnemonic,
     on_key,
     row,
 )
@@ -59,7 +60,12 @@ class ReviewView(QWidget):
         self.again = icon_button("refresh", "Analyse again, or import turns", again)
         self.timeline = Timeline(session, gram=False, chunks=None)
         self.video = VideoView(session.jobs)
-        self.model = Choice("Model for how they sounded")
+        self.model = button("")
+        self.model.setAccessibleName("Model for how they sounded")
+        self.model.setMenu(menu := QMenu(self))
+        offered = {_OFF: "Model off", **{name: name for name in starter_models()}}
+        for name, title in (offered | {_BROWSE: "A saved model\u2026"}).items():
+            menu.addAction(title, partial(self._model_chosen, name))
         self.model.setMinimumWidth(170)
         self.timeline.toolbar.addWidget(self.model)
         self.score = label(role="muted", wrap=True)
@@ -105,7 +111,6 @@ class ReviewView(QWidget):
         self.turns.wanted.connect(lambda start, end, play: self.play(start, end, sound=play))
         self.timeline.moved.connect(self.turns.follow)
         self.timeline.moved.connect(self.video.show_time)
-        self.model.activated.connect(self._model_chosen)
         self.moments.to_confirm.clicked.connect(self._show_interruptions)
         for widget in (self.timeline.canvas, self.turns):
             on_key(widget, "Space", self.timeline.toggle)
@@ -196,10 +201,7 @@ class ReviewView(QWidget):
 
     def _show_model(self, review: Review) -> None:
         used = review.ribbon
-        names = dict.fromkeys([*starter_models(), *([used.name] if used else [])])
-        titles = {name: f"Sounded: {name}" for name in names}
-        self.model.offer({_OFF: "Model off", **titles, _BROWSE: "A saved model\u2026"})
-        self.model.choose(used.name if used else _OFF)
+        self.model.setText(no_mnemonic(f"Sounded: {used.name[:12]}") if used else "Model off")
         self.score.setText(f"{ribbon.CAUTION} {used.score}" if used else "")
         self.score.setVisible(bool(used))
         clear(self._legend)
@@ -210,11 +212,7 @@ class ReviewView(QWidget):
                 self._legend.addWidget(label(name[:14], "muted"))
             self._legend.addWidget(Elided(f"\u00b7 dashed: {ribbon.NOT_SURE}", "muted"), 1)
 
-    def _model_chosen(self) -> None:
-        name, review = self.model.value(), self._desk.review
-        if not review or name == (review.ribbon.name if review.ribbon else _OFF):
-            return
-        self._show_model(review)
+    def _model_chosen(self, name: str) -> None:
         if name == _OFF:
             self._desk.edit(ribbon.without_ribbon)
             return

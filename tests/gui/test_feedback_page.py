@@ -36,6 +36,13 @@ def stored(ui, page):
     return from_json(ui.session.project.document("feedback", str(page.desk.recording.id)), "")
 
 
+def choose_model(ui, page, title):
+    menu = page.view.model.menu()
+    menu.popup(page.view.model.pos())
+    action = next(each for each in menu.actions() if each.text() == title)
+    ui.click(menu, menu.actionGeometry(action).center())
+
+
 def open_files(ui, *paths):
     page = ui.page("Feedback")
     ui.will_pick(*paths)
@@ -87,8 +94,7 @@ def test_the_trainers_work_reaches_the_report_and_the_pdf(ui, page, tmp_path):
     ui.dialog().names[1].clear()
     ui.type(ui.dialog().names[1], "Mr Hale")
     ui.answer("Save")
-    view.model.choose("")
-    view.model.activated.emit(0)
+    choose_model(ui, page, "Model off")
     assert not view.score.isVisible()
     for name, button in (("r.html", view.report), ("r.pdf", view.pdf)):
         ui.will_pick(tmp_path / name)
@@ -119,7 +125,7 @@ def test_one_channel_is_analysed_and_its_interruptions_confirmed(ui, tmp_path):
     ui.until(yes)
     ui.click(yes()[0])
     assert figures(page)["Interruptions"] == "1"
-    ui.choose(page.view.model, "Sounded: emotion")
+    choose_model(ui, page, "emotion")
     ui.settle()
     assert stored(ui, page).ribbon.name == "emotion"
 
