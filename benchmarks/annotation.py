@@ -58,6 +58,7 @@ def hour() -> None:
         project.edit("", add=labels)
         bench.settle(bench.session.changed.emit)
         timeline, canvas = page.timeline, page.timeline.canvas
+        bench.session.pictures.forget(Path(folder, "hour.flac"))  # It may have been read ahead.
         first = bench.until(lambda: timeline.picture.peak > 0.01, lambda: page.desk.open(key))
         whole = first + bench.until(lambda: timeline.picture.complete)
         print(f"An hour, 44.1 kHz stereo FLAC: first picture {first:.2f} s, whole {whole:.1f} s")
@@ -68,7 +69,7 @@ def hour() -> None:
             for _ in range(10):
                 frames.append(timed(lambda: (canvas.pan(0.02), canvas.repaint())))
         print(f"Pan and zoom: 95% of frames in {1000 * np.percentile(frames, 95):.1f} ms")
-        page.setFocus()
+        bench.focus(page)
         page.desk.open(key)
         keys = [timed(lambda: QTest.keySequence(canvas, QKeySequence("1"))) for _ in range(20)]
         print(f"A label key: {1000 * np.median(keys):.0f} ms; peak {peak_megabytes():.0f} MB")
@@ -94,7 +95,7 @@ def key() -> None:
             while len(block := listener.stdout.read(320)) == 320:
                 heard.append((time.perf_counter(), np.abs(np.frombuffer(block, np.float32)).max()))
 
-        threading.Thread(target=listen, daemon=True).start()
+        (reader := threading.Thread(target=listen, daemon=True)).start()
         for i in range(41):
             tone = (0.1, 0.6)[i % 2] * np.sin(np.arange(32_000) * (0.3 + i / 1000))
             soundfile.write(Path(folder, f"{i:02}.wav"), tone, 16_000)
@@ -102,6 +103,7 @@ def key() -> None:
         bench.import_folder(Path(folder))
         bench.session.edit(tiers.add_tier, "attitude", "attitude")
         page, delays = bench.window.show_page("Annotate"), []
+        bench.focus(page)
         page.timeline.toggle()
         for i in range(1, 41):
             bench.rest(0.7)
@@ -113,6 +115,7 @@ def key() -> None:
                 next(t for t, peak in heard if t > pressed and abs(peak - wanted) < 0.02) - pressed
             )
         listener.terminate()
+        reader.join()
         bench.close()
     median, high = 1000 * np.percentile(delays, [50, 95])
     print(f"From a label key to the next sound: median {median:.0f} ms, 95% {high:.0f} ms")

@@ -84,6 +84,7 @@ def window(folder: Path) -> None:
         report(f"{name} page", bench.settle(bench.window.rail[name].click))
         if name == "Annotate":
             canvas = bench.window.page(name).timeline.canvas
+            bench.focus(canvas)
             report(
                 "A label key",
                 bench.settle(lambda c=canvas: QTest.keySequence(c, QKeySequence("2"))),

@@ -12,7 +12,7 @@ if not os.environ.get("DISPLAY"):
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
 from PySide6.QtCore import QEventLoop, Qt, QTimer
-from PySide6.QtWidgets import QDialog
+from PySide6.QtWidgets import QDialog, QWidget
 
 from tenor.gui.app import application, warm_up
 from tenor.gui.window import Window
@@ -57,6 +57,10 @@ class Bench:
     def rest(self, seconds: float) -> None:
         end = time.perf_counter() + seconds
         self.until(lambda: time.perf_counter() > end)
+
+    def focus(self, widget: QWidget) -> None:
+        self.until(self.window.isActiveWindow, self.window.activateWindow)
+        widget.setFocus()
 
     def dialog(self) -> QDialog:
         return [each for each in self.window.findChildren(QDialog) if each.isVisible()][-1]

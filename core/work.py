@@ -8,7 +8,7 @@ import os
 from collections import deque
 from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, closing
 from typing import Any, TypeVar
 
 from tenor.core.errors import TenorError
@@ -42,6 +42,15 @@ def blas_threads(count: int) -> AbstractContextManager[Any]:
 
     limits: AbstractContextManager[Any] = threadpool_limits(count, user_api="blas")
     return limits
+
+
+def read_ahead(items: Generator[T]) -> Generator[T]:
+    """Yield a generator's items, each made on another thread while the one before is in use."""
+    with closing(items), ThreadPoolExecutor(1, "tenor-reader") as pool:
+        coming = pool.submit(next, items, None)
+        while (item := coming.result()) is not None:
+            coming = pool.submit(next, items, None)
+            yield item
 
 
 def in_parallel(work: Callable[[T], R], tasks: Iterable[T], workers: int) -> Generator[R]:

@@ -16,6 +16,7 @@ from tenor.core.audio.media import LONGEST_HOURS, RATE
 from tenor.core.errors import FileError
 
 BLOCK_SECONDS = 30
+_SAMPLE_TYPES = {"u8": "u1", "s16": "i2", "s32": "i4", "s64": "i8", "flt": "f4", "dbl": "f8"}
 _GAP_SECONDS = 0.1
 _TOO_LONG = f"longer than the limit of {LONGEST_HOURS} hours"
 # Playlists are left out: a file must never make the decoder open other files or addresses.
@@ -148,11 +149,20 @@ def _drain(path: Path, waiting: av.AudioFifo, rate: int) -> Iterator[tuple[int, 
     frame = waiting.read() if waiting.samples else None
     if frame is None:
         return
-    for packed in av.AudioResampler(format="flt").resample(frame):
-        samples = np.asarray(packed.to_ndarray(), np.float32)
-        if not np.isfinite(samples).all():
-            raise FileError(path, "damaged: some samples are not numbers")
-        yield rate, samples.reshape(-1, frame.layout.nb_channels).T
+    # PyAV's resampler could convert this, but holds on to each block until garbage is collected.
+    kind = np.dtype(_SAMPLE_TYPES[frame.format.packed.name])
+    channels, count = frame.layout.nb_channels, frame.samples
+    if frame.format.is_planar:
+        samples = np.array([np.frombuffer(plane, kind, count) for plane in frame.planes], "f")
+    else:
+        packed = np.frombuffer(frame.planes[0], kind, count * channels).reshape(count, channels)
+        samples = np.array(packed.T, "f", order="C")
+    if kind.kind != "f":
+        samples *= 2.0 ** (1 - 8 * kind.itemsize)
+        samples -= kind.kind == "u"
+    elif not np.isfinite(samples).all():
+        raise FileError(path, "damaged: some samples are not numbers")
+    yield rate, samples
 
 
 def _mono_at_rate(blocks: Iterator[Floats], rate: int, channels: int) -> Iterator[Floats]:
@@ -162,7 +172,8 @@ def _mono_at_rate(blocks: Iterator[Floats], rate: int, channels: int) -> Iterato
     for block in blocks:
         mono = block[0]
         if channels > 1:
-            products += block.astype(np.float64) @ block.T
+            some = block[:, ::7].astype(np.float64)
+            products += some @ some.T
             energy = products.diagonal()
             loudest = energy.argmax()
             inverted = products[loudest] < -0.5 * np.sqrt(energy * energy[loudest])

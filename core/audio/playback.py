@@ -1,5 +1,6 @@
 """Play sound through PortAudio."""
 
+import atexit
 import threading
 import time
 from collections.abc import Iterator
@@ -99,6 +100,7 @@ class Player:
         self.stop()
         if self._stream is None or self._stream.closed:
             self._stream = _open_output()
+            atexit.register(self.close)  # PortAudio must not shut down under a write.
         self.sound, self._start, self._speed, self._began = sound, start, speed, None
         self._length = min(end or np.inf, sound.seconds if loop else np.inf) - start
         self._loop = loop and self._length > 0.02
@@ -115,6 +117,7 @@ class Player:
     def close(self) -> None:
         """Let go of the device. The next `play` opens whichever is then the default."""
         self.stop()
+        atexit.unregister(self.close)
         if self._stream is not None:
             self._stream.close()
             self._stream = None

@@ -9,6 +9,7 @@ from tenor.core.arrays import Floats, Ints
 from tenor.core.audio.media import RATE
 from tenor.core.audio.sound import Sound
 from tenor.core.features.gammatone import CENTRES, CHANNELS, HOP, Filterbank
+from tenor.core.work import read_ahead
 
 VIEWS = (
     "Cochleagram, 20 ms",
@@ -36,10 +37,10 @@ class _Growing:
         self._room: np.ndarray = np.zeros((0, width), kind)
         self.rows = self._room
 
-    def put(self, at: int, rows: np.ndarray) -> None:
+    def put(self, at: int, rows: np.ndarray, expected: int) -> None:
         end = at + len(rows)
         if end > len(self._room):
-            self._room = np.empty((2 * end, self._room.shape[1]), self._room.dtype)
+            self._room = np.empty((max(2 * end, expected), self._room.shape[1]), self._room.dtype)
             self._room[:at] = self.rows[:at]
         self._room[at:end] = rows
         self.rows = self._room[:end]
@@ -72,7 +73,7 @@ class Picture:
         from tenor.core.audio.decode import decode, probe
 
         self._expected = probe(path)
-        for block in decode(path):
+        for block in read_ahead(decode(path)):
             self.append(block)
             yield self.sound.seconds
         self.complete = True
@@ -80,7 +81,7 @@ class Picture:
     def append(self, samples: Floats) -> None:
         from tenor.core.features.mrcg import cochleagrams
 
-        done = len(self._extremes.rows)
+        done, expected = len(self._extremes.rows), round((self._expected + 1) * FRAMES_A_SECOND)
         self.sound.append(samples)
         energies = self._bank.energies(samples.clip(-8, 8) * _GAIN)
         if not len(energies):
@@ -90,11 +91,13 @@ class Picture:
         both = np.vstack([self._recent, energies])
         for view, gram in enumerate(cochleagrams(both)):
             shades = _shades(gram[len(self._recent) - redrawn :])
-            self._grams[view].put(done - redrawn, shades)
+            self._grams[view].put(done - redrawn, shades, expected)
             self._brightest[view] = max(self._brightest[view], int(shades.max()))
         self._recent = both[-2 * _CONTEXT :]
         frames = self.sound.read(done * HOP, (done + len(energies)) * HOP).reshape(-1, HOP)
-        self._extremes.put(done, np.column_stack([frames.min(axis=1), frames.max(axis=1)]))
+        self._extremes.put(
+            done, np.column_stack([frames.min(axis=1), frames.max(axis=1)]), expected
+        )
         self.peak = max(self.peak, float(np.abs(frames).max()))
 
     def wave(self, start: float, end: float, width: int) -> Floats:

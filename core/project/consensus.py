@@ -52,8 +52,8 @@ def paired(segments: Sequence[Segment]) -> list[list[Segment]]:
     live: list[list[Segment]] = []
     for segment in sorted(segments, key=lambda each: (each.start is not None, each.start, each.id)):
         live = [group for group in live if (group[0].end or 0) >= (segment.start or 0)]
-        free = [group for group in live if voice(segment) not in map(voice, group)]
-        best = max(free, key=lambda group: overlap(group[0], segment), default=None)
+        free = live and [group for group in live if voice(segment) not in map(voice, group)]
+        best = max(free, key=lambda group: overlap(group[0], segment)) if free else None
         if best and overlap(best[0], segment) >= 0.5:
             best.append(segment)
         else:
