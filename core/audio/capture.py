@@ -157,13 +157,13 @@ class Microphone(Source):
             yield np.nan_to_num(arrival[1].T, posinf=1, neginf=-1)
 
     def blocks(self) -> Iterator[Floats]:
-        from tenor.core.audio.decode import _mono_at_rate
+        from tenor.core.audio.decode import mono_at_rate
 
         # Closing a device that has gone can block, so it is left to a thread of its own.
         closing = threading.Thread(target=self._stream.close, name="tenor-close", daemon=True)
         patience = 1.0
         try:
-            yield from _mono_at_rate(self._raw(), self.device.rate, self._stream.channels)
+            yield from mono_at_rate(self._raw(), self.device.rate, self._stream.channels)
         except queue.Empty:
             patience = 0.1
             raise TenorError(

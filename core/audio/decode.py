@@ -33,6 +33,8 @@ def opened(path: Path) -> Iterator[InputContainer]:
         if not size:
             raise FileError(path, "the file is empty")
         options = {"format_whitelist": _CONTAINERS, "protocol_whitelist": "file"}
+        if path.suffix.lower() == ".wav":  # Else each is searched for DTS, at ten times the cost.
+            options["max_probe_packets"] = "1"
         with av.open(str(path.absolute()), options=options, metadata_errors="ignore") as container:
             if not container.streams.audio or not container.streams.audio[0].codec_context:
                 raise FileError(path, "it has no sound track that can be read")
@@ -75,7 +77,7 @@ def decode(path: Path) -> Generator[Floats]:
     length = 0
     with opened(path) as container:
         for (rate, channels), blocks in groupby(_blocks(path, container), _shape):
-            for block in _mono_at_rate((block for _, block in blocks), rate, channels):
+            for block in mono_at_rate((block for _, block in blocks), rate, channels):
                 length += len(block)
                 if length > LONGEST_HOURS * 3600 * RATE:
                     raise FileError(path, _TOO_LONG)
@@ -165,7 +167,7 @@ def _drain(path: Path, waiting: av.AudioFifo, rate: int) -> Iterator[tuple[int, 
     yield rate, samples
 
 
-def _mono_at_rate(blocks: Iterator[Floats], rate: int, channels: int) -> Iterator[Floats]:
+def mono_at_rate(blocks: Iterator[Floats], rate: int, channels: int) -> Iterator[Floats]:
     """Mix and resample, so that an empty or inverted channel neither halves nor cancels speech."""
     resampler = soxr.ResampleStream(rate, RATE, 1) if rate != RATE else None
     products = np.zeros((channels, channels))

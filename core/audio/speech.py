@@ -18,6 +18,8 @@ _SPEECH_WINDOWS = 4
 _QUIET_PEAK = 0.1
 _MOST_GAIN = 30
 _MARGIN = 0.1
+MAINS = RATE // 10
+"""Samples in whole cycles of both 50 and 60 Hz."""
 
 Stretch = tuple[float, float]
 
@@ -26,6 +28,14 @@ def audible(samples: Floats) -> Floats:
     """Raise very quiet sound, in which the model would miss speech."""
     gain = np.clip(_QUIET_PEAK / (np.abs(samples).max(initial=0) + 1e-9), 1, _MOST_GAIN)
     return samples * np.float32(gain)
+
+
+def hums(windows: Floats, shifted: Floats) -> np.ndarray:
+    """Say which windows equal the sound `MAINS` samples away, as a hum does and speech never.
+
+    The model can take the start of a hum for a vowel.
+    """
+    return np.square(windows - shifted).sum(axis=-1) < 0.05 * np.square(windows).sum(axis=-1)
 
 
 class Detector:
@@ -45,7 +55,12 @@ class Detector:
         self._model.reset()
         stop = len(sound) if end is None else round(end * RATE)
         for block in sound.blocks(round(start * RATE), stop, 1000 * WINDOW):
-            yield from self.feed(audible(block))
+            size = len(block) // WINDOW * WINDOW
+            padded = np.pad(block, MAINS)
+            early, now, late = (padded[i * MAINS :][:size].reshape(-1, WINDOW) for i in range(3))
+            humming = hums(now, early) | hums(now, late)
+            for chance, hum in zip(self.feed(audible(block)), humming, strict=True):
+                yield 0.0 if hum else chance
 
     def hears_speech(self, sound: Sound, start: float = 0, end: float | None = None) -> bool:
         """Say whether a span holds an eighth of a second of unbroken speech."""

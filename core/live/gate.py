@@ -6,7 +6,7 @@ import numpy as np
 
 from tenor.core.arrays import Floats
 from tenor.core.audio.media import RATE
-from tenor.core.audio.speech import OFF, ON, WINDOW, Detector, audible
+from tenor.core.audio.speech import MAINS, OFF, ON, WINDOW, Detector, audible, hums
 
 PAUSE = round(0.6 * RATE)
 """The silence that ends a stretch."""
@@ -17,9 +17,6 @@ _MARGIN = round(0.25 * RATE)
 _ONSET_WINDOWS = 4
 _PROOF_WINDOWS = 3
 """After an onset, the wait in which a hum would give itself away."""
-_MAINS = RATE // 10
-"""Whole cycles of both 50 and 60 Hz."""
-_HUM_CHANGE = 0.05
 _PEAK_DECAY = 0.5 ** (WINDOW / RATE / 2)
 
 
@@ -43,7 +40,7 @@ class Gate:
         self.current: Stretch | None = None
         self._detector = Detector()
         self._rest: Floats = np.zeros(0, np.float32)
-        self._recent: Floats = np.zeros(_MAINS + WINDOW, np.float32)
+        self._recent: Floats = np.zeros(MAINS + WINDOW, np.float32)
         self._peak = 0.0
         self._judged = self._run = self._free = self._voiced = 0
         self._began: int | None = None
@@ -80,10 +77,8 @@ class Gate:
         # A quiet voice is raised as a quiet file is, by the peak of the last few seconds.
         self._peak = max(self._peak * _PEAK_DECAY, float(np.abs(window).max()))
         (chance,) = self._detector.feed(audible(np.append(window, np.float32(self._peak))))
-        # The detector can take the start of a hum for a vowel. Only a hum repeats itself exactly.
         self._recent = np.concatenate([self._recent[WINDOW:], window])
-        change = window - self._recent[:WINDOW]
-        if change @ change < _HUM_CHANGE * (window @ window):
+        if hums(window, self._recent[:WINDOW]):
             chance, self._run = 0.0, 0
         at, self._judged = self._judged, self._judged + WINDOW
         if self._run < _ONSET_WINDOWS:

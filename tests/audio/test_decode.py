@@ -138,3 +138,11 @@ def test_speech_is_heard_at_any_level_and_noise_is_not(speech):
     hum = 0.2 * np.sin(2 * np.pi * 50 * np.arange(48_000) / 16_000)
     assert all(detector.hears_speech(Sound(speech * gain)) for gain in (1, 0.01))
     assert not any(detector.hears_speech(Sound(x)) for x in (0 * hum, hum, noise / 9, noise / 1e4))
+
+
+@pytest.mark.parametrize("hertz", [50, 60])
+@pytest.mark.parametrize("gain", [0.01, 0.1, 0.4])
+def test_a_buzz_that_starts_out_of_silence_is_not_speech(hertz, gain):
+    phase = 2 * np.pi * hertz * np.arange(48_000) / 16_000
+    buzz = gain * sum(np.sin(k * phase) / k for k in range(1, 8))
+    assert not Detector().hears_speech(Sound(np.pad(buzz, 16_000)))
