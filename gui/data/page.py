@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from PySide6.QtCore import QItemSelection, QItemSelectionModel, QSignalBlocker, Qt
-from PySide6.QtWidgets import QLineEdit, QSplitter, QTableView
+from PySide6.QtWidgets import QLineEdit, QSplitter, QTableView, QTabWidget
 
 from tenor.core.audio.chunks import Preparation
 from tenor.core.display.overview import Listing, Tally
@@ -13,6 +13,7 @@ from tenor.core.project import edits
 from tenor.core.project.consensus import verdicts
 from tenor.core.project.records import SPEAKER, Recording, fold
 from tenor.core.wording import counted
+from tenor.gui.data.item_map import ItemMap
 from tenor.gui.data.side import Counts, Filters
 from tenor.gui.data.table import Recordings
 from tenor.gui.jobs import Job
@@ -25,6 +26,7 @@ from tenor.gui.widgets.basic import (
     Choice,
     button,
     card,
+    column,
     disable,
     holding,
     label,
@@ -53,9 +55,16 @@ class DataPage(ProjectPage):
         self.run = button("Run an experiment", self._run, "primary", "flask-outline")
         actions = row((self.shown, 1), self.set_value, self.remove, self.annotate)
         self._split = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=10)
-        self._split.addWidget(card(self.filters, (self.table, 1), actions))
-        self._split.addWidget(card(self.timeline))
-        self._split.setSizes([1000, 1150])
+        self.map, self.tabs = ItemMap(session), QTabWidget()
+        self.tabs.addTab(holding(listed := column(self.filters, (self.table, 1), actions)), "Table")
+        self.tabs.addTab(holding(mapped := column(self.map)), "Map")
+        for layout in (listed, mapped):
+            layout.setContentsMargins(0, 8, 0, 0)
+        self._split.addWidget(card(self.tabs))
+        self._split.addWidget(below := card(self.timeline))
+        self.tabs.currentChanged.connect(below.setHidden)
+        self.map.selected.connect(self._select_recordings)
+        self._split.setSizes([1050, 1050])
         side = card(self.banner, (self.counts, 1), self.run, width=250)
         self.lay_out(
             holding(row((self._split, 1), side, spacing=10)),
@@ -144,7 +153,7 @@ class DataPage(ProjectPage):
     def _list(self, listing: Listing, listed: list[int]) -> None:
         """Fill the table, keeping its place and its selection."""
         current, chosen = self.timeline.recording, self._chosen()
-        scrolled, column = (
+        scrolled, field = (
             self.table.verticalScrollBar().value(),
             self.table.currentIndex().column(),
         )
@@ -155,7 +164,7 @@ class DataPage(ProjectPage):
         rows = {listing.recordings[i].id: row for row, i in enumerate(self.model.rows)}
         at = rows.get(current.id, 0) if current else 0
         with QSignalBlocker(self.table.selectionModel()):
-            self.table.setCurrentIndex(self.model.index(at, max(column, 0)))
+            self.table.setCurrentIndex(self.model.index(at, max(field, 0)))
         self.select([rows[key] for key in chosen if key in rows] or [at] * bool(rows))
         self.table.verticalScrollBar().setValue(scrolled)
         self._show_current()
@@ -168,6 +177,13 @@ class DataPage(ProjectPage):
         for first, last in zip(starts, ends, strict=True):
             selection.select(self.model.index(first, 0), self.model.index(last, 0))
         self.table.selectionModel().select(selection, _SELECT.ClearAndSelect | _SELECT.Rows)
+
+    def _select_recordings(self, keys: list[int]) -> None:
+        """What is chosen on the map is selected in the table, ready to be edited."""
+        wanted = set(keys)
+        self.select(
+            [i for i in range(len(self.model.rows)) if self.model.recording(i).id in wanted]
+        )
 
     def _chosen(self) -> list[int]:
         ranges = self.table.selectionModel().selection().toList()

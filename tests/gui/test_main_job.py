@@ -6,6 +6,7 @@ import time
 
 from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QWheelEvent
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QLineEdit
 from support import DEMO, ROOT, write_csv
 
@@ -180,4 +181,21 @@ def test_sorting_and_searching_keep_the_chosen_recording(ui):
     ui.settle()
     assert 0 < data.model.rowCount() < 9 and "birthday" in data.model.index(0, 5).data(
         Qt.ItemDataRole.EditRole
+    )
+
+
+def test_a_lasso_on_the_map_selects_in_the_table(ui):
+    ui.open_demo()
+    data = ui.window.page("Data")
+    ui.click(data.tabs.tabBar(), data.tabs.tabBar().tabRect(1).center())
+    ui.click(data.map.draw)
+    ui.settle()
+    plot = data.map.plot
+    half, foot = plot.width() // 2, plot.height() - 1
+    QTest.mousePress(plot, Qt.MouseButton.LeftButton, pos=QPoint(1, 1))
+    for corner in (QPoint(half, 1), QPoint(half, foot), QPoint(1, foot)):
+        QTest.mouseMove(plot, corner)
+    QTest.mouseRelease(plot, Qt.MouseButton.LeftButton, pos=QPoint(1, foot))
+    assert (
+        1 < len(data.table.selectionModel().selectedRows()) == len(data.map.clips.model.rows) < 63
     )
