@@ -13,7 +13,14 @@ import numpy as np
 from tenor.core import evaluate, open_data
 from tenor.core.project.records import Corpus
 
-FUSIONS = ("whisper-small+mrcg", "whisper-base+mrcg+librosa", "mrcg+librosa", "whisper-base+words")
+FUSIONS = (
+    "whisper-small+mrcg", "whisper-base+whisper-small", "whisper-base+mrcg+librosa",
+    "mrcg+librosa", "whisper-base+words",
+)  # fmt: skip
+CLASSICAL = (
+    "compare+mrcg", "emobase+compare", "egemaps+mrcg", "emobase+mrcg",
+    "emobase+egemaps+compare+mrcg",
+)  # fmt: skip
 
 
 def shuffled(corpus: Corpus) -> Corpus:
@@ -36,16 +43,20 @@ def auto(corpus: Corpus, name: str) -> None:
         print(f"  {folds} folds chose {cell.title()}")
 
 
-def weighted(corpus: Corpus) -> None:
-    sets = list(dict.fromkeys(name for fusion in FUSIONS for name in fusion.split("+")))
+def weighted(corpus: Corpus, fusions: tuple[str, ...], chunk: float = 5) -> None:
+    sets = list(dict.fromkeys(name for fusion in fusions for name in fusion.split("+")))
     for classifier in ("lda", "svm"):
         found = evaluate(
-            corpus, features=[*sets, *FUSIONS], fusion="weighted", classifier=classifier
+            corpus,
+            features=[*sets, *fusions],
+            fusion="weighted",
+            classifier=classifier,
+            chunk=chunk,
         )
         uars = {result.cell.features: result.uar for result in found.results}
-        for fusion in FUSIONS:
+        for fusion in fusions:
             gain = 100 * (uars[fusion] - max(uars[name] for name in fusion.split("+")))
-            print(f"  weighted {fusion}, {classifier}: {uars[fusion]:.1%}, {gain:+.1f} on its best")
+            print(f"  weighted {fusion}, {classifier}: {uars[fusion]:.1%}, {gain:+.2f} on its best")
 
 
 if __name__ == "__main__":
@@ -55,5 +66,6 @@ if __name__ == "__main__":
         # This run fills the cache, so that Auto is timed without extraction.
         evaluate(corpus, features=["whisper-small", "mrcg", "librosa", "sentence"])
         auto(corpus, name)
-        weighted(corpus)
+        weighted(corpus, FUSIONS)
+    weighted(open_data(data / "emodb"), CLASSICAL, chunk=0)
     auto(shuffled(open_data(data / "emodb")), "emodb with shuffled labels")

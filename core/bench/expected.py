@@ -63,7 +63,11 @@ def _fit_seconds(experiment: Experiment, cell: Cell, rows: float) -> float:
     else:
         fit = 2e-11 * min(rows, width) ** 2 * rows * 2 + 1e-11 * width * rows**2 / 3
         fit += 1e-7 * rows**2 * (cell.classifier in ("svm", "rbf-svm", "logistic"))
-    searches = (recipe.pick != "none") + (cell.fusion in LATE) + 4 * (cell.fusion == "weighted")
+    searches = (
+        (recipe.pick != "none")
+        + (cell.fusion in LATE)
+        + (len(sets) + 1) * (cell.fusion == "weighted")
+    )
     return fit * (1 + _INNER * searches)
 
 

@@ -15,13 +15,11 @@ from tenor.core.learning.choices import BY_CHUNK, LATE, LOWER_COLUMNS
 from tenor.core.learning.classifiers.machines import Machine, Settings
 from tenor.core.learning.classifiers.table import FITTERS
 from tenor.core.learning.fold import Inputs, Prepared, Training
-from tenor.core.learning.fusion import joined, weights_for
+from tenor.core.learning.fusion import earned_shares, joined, weights_for
 from tenor.core.learning.recipe import Cell
 from tenor.core.learning.reduction import Reduction
 from tenor.core.learning.scores import Confusion
 from tenor.core.learning.space import Block, Space
-
-_OTHERS_SHARES = (0.1, 0.25, 0.5)
 
 Tested = tuple[Floats, dict[str, Any]]
 """The scores of a fold's test items, and what was chosen on the way to them."""
@@ -195,31 +193,31 @@ class Fitter:
         names = [spec.name for spec in sets_in(cell.features)]
         if cell.fusion == "concat":
             return Inputs(tuple((name, 1.0) for name in names), cell.aggregate)
-        singles = self._singles(cell)
         blocks = (self.training.encoded(name, cell.aggregate).block for name in names)
         widths = [block.values.shape[1] for block in blocks]
 
-        def shared(shares: list[float]) -> Inputs:
+        def shared(shares: Sequence[float]) -> Inputs:
             weights = zip(names, weights_for(shares, widths), strict=True)
-            return Inputs(tuple(weights), cell.aggregate)
+            return Inputs(tuple((name, w) for name, w in weights if w), cell.aggregate)
 
+        equal = shared([1 / len(names)] * len(names))
         if cell.fusion == "balanced":
-            return shared([1 / len(names)] * len(names))
-        # The best single set stands, unless some blend with the others clearly beats it.
-        trials = [self.trial(inputs, cell) for inputs in singles]
-        lead = int(np.argmax([trial.uar for trial in trials]))
-        blends = [
-            shared([1 - s if i == lead else s / (len(names) - 1) for i in range(len(names))])
-            for s in _OTHERS_SHARES
-        ]
-        best = max(blends, key=lambda inputs: self.trial(inputs, cell).uar)
-        return best if clearly_beats(self.trial(best, cell), trials[lead]) else singles[lead]
+            return equal
+        # Searching for the best weights would mostly find noise, so they follow from each set's
+        # own score. They stand unless the best set alone is better, or equal shares clearly are.
+        singles = self._singles(cell)
+        uars = [self.trial(each, cell).uar for each in singles]
+        best = shared(earned_shares(uars, chance=1 / len(self.training.study.classes)))
+        for rival, errors in ((singles[int(np.argmax(uars))], 0), (equal, 2)):
+            if clearly_beats(self.trial(rival, cell), self.trial(best, cell), errors):
+                best = rival
+        return best
 
 
-def clearly_beats(challenger: Trial, holder: Trial) -> bool:
-    """Say whether a gain in UAR is over its standard error, taken from the items that differ."""
+def clearly_beats(challenger: Trial, holder: Trial, errors: float = 1) -> bool:
+    """Say whether a gain in UAR is over so many standard errors, from the items that differ."""
     truth = holder.truth
     differ = (challenger.scores.argmax(axis=1) == truth) != (holder.scores.argmax(axis=1) == truth)
     counts = np.bincount(truth)
     error = np.sqrt(np.sum(1 / counts[truth[differ]] ** 2)) / max(np.count_nonzero(counts), 1)
-    return bool(challenger.uar - holder.uar > error)
+    return bool(challenger.uar - holder.uar > errors * error)

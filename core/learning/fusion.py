@@ -6,6 +6,17 @@ import numpy as np
 
 from tenor.core.arrays import Floats
 
+_SHARPNESS = 3
+_LEAST_SHARE = 0.1
+
+
+def earned_shares(uars: Sequence[float], chance: float) -> list[float]:
+    """Share out by the cube of each set's odds of knowing the class. One far behind gets 0."""
+    chances = np.clip((np.array(uars) - chance) / (1 - chance), 0.005, 0.995)
+    merits = (chances / (1 - chances)) ** _SHARPNESS
+    merits[merits < _LEAST_SHARE * merits.max()] = 0
+    return list((merits / merits.sum()).tolist())
+
 
 def weights_for(shares: Sequence[float], widths: Sequence[int]) -> list[float]:
     """Return weights that give each set its share of the distances, whatever its width."""
