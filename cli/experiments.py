@@ -53,7 +53,9 @@ def _planned(options: Namespace, progress: Progress) -> Run:
     design = load_design(options.recipe) if options.recipe else Design()
     design = design.changed(**_choices(options))
     data = open_data(options.data, pattern=options.pattern, progress=progress)
-    run = Run(data, design, Resources(options.jobs, not options.no_cache, progress))
+    run = Run(
+        data, design, Resources(options.jobs, not options.no_cache, progress, options.scheduler)
+    )
     _state_terms(run.sets)
     if (seconds := expected(run)) > LONG_SECONDS:
         output.aside(f"This should take {roughly(seconds)}. If stopped, run it again to resume.")
@@ -109,6 +111,7 @@ def features(options: Namespace) -> None:
                 open_data(options.data, pattern=options.pattern, progress=progress),
                 jobs=options.jobs,
                 cache=not options.no_cache,
+                scheduler=options.scheduler,
                 progress=progress,
                 **choices,
             )
@@ -146,6 +149,7 @@ def _data_options(command: ArgumentParser, targets: str = "append") -> None:
     add("data", metavar="DATA", help="a project, a label table, a folder, a recording, or demo")
     add("--pattern", help="read labels from file names: emodb, ravdess, or {speaker}_{emotion}_*")
     add("--no-cache", action="store_true", help="recompute features")
+    add("--scheduler", metavar="ADDRESS", help="run on your own Dask cluster")
     # A choice that is not given stays out of the options, so that the recipe's default holds.
     add = command.add_argument_group("features", argument_default=SUPPRESS).add_argument
     add("--target", action=targets, metavar="COLUMN_OR_TIER", help="default: the likeliest")

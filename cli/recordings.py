@@ -32,10 +32,8 @@ def predict(options: Namespace) -> None:
 
 def transcribe(options: Namespace) -> None:
     """Turn a recording's speech into timed text, on this machine."""
-    from tenor.core.audio.recognition import transcribe_file
-
     with progress_bar() as progress:
-        phrases = transcribe_file(
+        phrases = api.transcribe(
             options.file, options.model, options.language, jobs=options.jobs, progress=progress
         )
     if options.json:

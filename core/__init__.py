@@ -7,7 +7,14 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from tenor.core.api import evaluate, extract_features, extract_frames, predict, train
+    from tenor.core.api import (
+        evaluate,
+        extract_features,
+        extract_frames,
+        predict,
+        train,
+        transcribe,
+    )
     from tenor.core.errors import TenorError
     from tenor.core.formats.importing import open_data
     from tenor.core.learning.model_file import load_model, save_model
@@ -22,6 +29,7 @@ __all__ = [
     "predict",
     "save_model",
     "train",
+    "transcribe",
 ]
 _HOMES = {"TenorError": "errors", "save_model": "learning.model_file"}
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from tenor.core.audio.chunks import SHORTEST_SECONDS
 from tenor.core.audio.media import is_media
+from tenor.core.audio.recognition import DEFAULT_RECOGNISER, Phrase, Recogniser
 from tenor.core.audio.sound import Sound
 from tenor.core.bench.design import Design, load_design
 from tenor.core.bench.outcome import Outcome
@@ -56,6 +57,7 @@ def evaluate(
     recipe: Place | Design | None = None,
     jobs: int | None = None,
     cache: bool = True,
+    scheduler: str | None = None,
     progress: Progress = quiet,
     **choices: Any,
 ) -> Outcome:
@@ -65,7 +67,7 @@ def evaluate(
         recipe: the name or file of one, such as `auto` or `haider2019`.
         choices: any keys of a recipe file, such as `target`, `features` and `test_on`.
     """
-    return _planned(data, recipe, Resources(jobs, cache, progress), **choices).finish()
+    return _planned(data, recipe, Resources(jobs, cache, progress, scheduler), **choices).finish()
 
 
 def train(
@@ -74,11 +76,12 @@ def train(
     recipe: Place | Design | None = None,
     jobs: int | None = None,
     cache: bool = True,
+    scheduler: str | None = None,
     progress: Progress = quiet,
     **choices: Any,
 ) -> tuple[Model, Outcome]:
     """Cross-validate one method, or the pick of several, then fit it on every labelled item."""
-    return trained(_planned(data, recipe, Resources(jobs, cache, progress), **choices))
+    return trained(_planned(data, recipe, Resources(jobs, cache, progress, scheduler), **choices))
 
 
 def trained(run: Run) -> tuple[Model, Outcome]:
@@ -125,6 +128,7 @@ def extract_features(
     *,
     jobs: int | None = None,
     cache: bool = True,
+    scheduler: str | None = None,
     progress: Progress = quiet,
     **choices: Any,
 ) -> FeatureTable:
@@ -143,7 +147,7 @@ def extract_features(
     for spec in sets:
         if reason := obstacle(spec, items):
             raise TenorError(reason)
-    resources = Resources(jobs, cache, progress)
+    resources = Resources(jobs, cache, progress, scheduler)
     dataset, unread = Dataset.extract(
         corpus, items, sound_sets(sets), recipe.preparation, resources
     )
@@ -156,6 +160,20 @@ def extract_features(
         columns += [f"{spec.name}:{name}" for name in names] if sets[1:] else names
     skipped = [Skipped(each.file, each.reason) for each in corpus.problems] + unread
     return FeatureTable(np.hstack(blocks), columns, [item.name for item in dataset.items], skipped)
+
+
+def transcribe(
+    file: Place,
+    model: str = DEFAULT_RECOGNISER,
+    language: str = "",
+    *,
+    jobs: int | None = None,
+    progress: Progress = quiet,
+) -> list[Phrase]:
+    """Return a recording's speech as timed phrases."""
+    recogniser = Recogniser(model, language, jobs=jobs, progress=progress)
+    sound = Sound.load(Path(file), progress)
+    return recogniser.transcribe(sound, done=lambda share: progress("Transcribing", share, 1))[0]
 
 
 def extract_frames(file: Place, features: str, *, progress: Progress = quiet) -> FeatureTable:

@@ -1,6 +1,5 @@
 """Speech to timed text, on this machine, with Whisper through onnx-asr."""
 
-import os
 import re
 import threading
 from collections.abc import Callable, Iterator, Sequence
@@ -150,20 +149,6 @@ class Recogniser:
             found[i] += timed(text, piece)
             done(count / len(pieces))
         return found
-
-
-def transcribe_file(
-    file: str | os.PathLike[str],
-    model: str = DEFAULT_RECOGNISER,
-    language: str = "",
-    *,
-    jobs: int | None = None,
-    progress: Progress = quiet,
-) -> list[Phrase]:
-    """Return a recording's speech as timed phrases."""
-    recogniser = Recogniser(model, language, jobs=jobs, progress=progress)
-    sound = Sound.load(Path(file), progress)
-    return recogniser.transcribe(sound, done=lambda share: progress("Transcribing", share, 1))[0]
 
 
 def pieces_of(stretches: Sequence[Stretch]) -> list[list[Stretch]]:

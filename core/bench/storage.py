@@ -2,6 +2,7 @@
 
 import io
 import json
+import shutil
 import time
 import zipfile
 import zlib
@@ -20,6 +21,7 @@ from tenor.core.learning.items import Item
 from tenor.core.learning.recipe import Cell, Recipe
 from tenor.core.learning.results import Result, Setup
 from tenor.core.places import cache_folder, replacing
+from tenor.core.project.records import Recording
 from tenor.core.project.store import Project
 
 FORMAT_VERSION = 1
@@ -179,6 +181,26 @@ class History:
 
     def load(self, began: str) -> Outcome:
         return from_bytes(self._project.document(_RUN, began) or b"")
+
+    def erase(self, recording: Recording) -> None:
+        """Blank a recording's name, words and values in every run. The scores stay as they were."""
+        for began in self._project.documents(_RUN):
+            with suppress(TenorError):
+                outcome, found = self.load(began), False
+                for setup in {id(r.setup): r.setup for r in outcome.found.values()}.values():
+                    for i, item in enumerate(setup.items):
+                        if recording.id in item.recordings:
+                            setup.items[i], found = (
+                                Item("(deleted)", item.label, (), (0,), {}),
+                                True,
+                            )
+                named = [each for each in outcome.skipped if each.file == recording.name]
+                for each in named:
+                    outcome.skipped.remove(each)
+                if found or named:
+                    self._project.put_document(_RUN, began, to_bytes(outcome))
+        # Unfinished runs hold their items too.
+        shutil.rmtree(cache_folder() / "runs", ignore_errors=True)
 
     def drop(self, *runs: str) -> None:
         for began in runs:

@@ -7,6 +7,7 @@ from datetime import datetime
 from importlib.resources import files
 from pathlib import Path
 
+from tenor.core.bench.storage import History
 from tenor.core.errors import FileError
 from tenor.core.feedback.measures import Conversation
 from tenor.core.feedback.review import Review
@@ -105,6 +106,7 @@ def delete_recording(project: Project, recording: Recording) -> None:
                 file.unlink(missing_ok=True)
             except OSError as error:
                 raise FileError(file, f"cannot be deleted ({error.strerror})") from error
+    History(project).erase(recording)
     erase_recording(project, recording.id)
 
 

@@ -31,6 +31,20 @@ _Task = tuple[list[Cell], int]
 """Cells that share a fold's work, and that fold's number or `UNSCORED`."""
 
 
+def _tested(
+    study: Study, fold: Fold, cells: list[Cell], candidates: list[Cell], threads: int, check: Report
+) -> list[Tested | TenorError]:
+    """Run cells on one fold, here or on a cluster's worker."""
+    fitter = Fitter(Training(study, fold, check, threads))
+    found: list[Tested | TenorError] = []
+    for cell in cells:
+        try:
+            found.append(fitter.test_winner(candidates) if cell == PICK else fitter.test(cell))
+        except TenorError as error:
+            found.append(error)
+    return found
+
+
 class Experiment:
     """Making one is quick, and raises `TenorError` if it could not be run.
 
@@ -158,32 +172,24 @@ class Experiment:
         return tasks
 
     def _run(self, tasks: list[_Task], workers: int, check: Report) -> Generator[Result]:
-        workers = min(workers, len(tasks))
+        workers, executor = min(workers, len(tasks)), self.resources.executor
+        study, each_has = executor.share(self.study), self._cores // workers
 
         def work(task: _Task) -> list[Tested | TenorError]:
-            fitter = Fitter(
-                Training(self.study, self._fold(task[1]), check, self._cores // workers)
-            )
-            return [self._tested(fitter, cell) for cell in task[0]]
+            cells = [cell for cell in task[0] if cell not in self.failed]
+            given = study, self._fold(task[1]), cells, self.candidates, each_has
+            found = dict(zip(cells, executor.run(_tested, *given, check=check), strict=True))
+            return [found.get(cell) or TenorError(self.failed[cell]) for cell in task[0]]
 
-        with blas_threads(self._cores // workers):
-            for (cells, number), found in zip(
-                tasks, in_parallel(work, tasks, workers), strict=True
-            ):
+        with blas_threads(each_has):
+            results = in_parallel(work, tasks, executor.slots(workers))
+            for (cells, number), found in zip(tasks, results, strict=True):
                 for cell, each in zip(cells, found, strict=True):
                     if isinstance(each, TenorError):
                         self.failed.setdefault(cell, str(each))
                         self.results.pop(cell, None)
                     elif cell not in self.failed:
                         yield self._grown(cell, number, each)
-
-    def _tested(self, fitter: Fitter, cell: Cell) -> Tested | TenorError:
-        if cell in self.failed:
-            return TenorError(self.failed[cell])
-        try:
-            return fitter.test_winner(self.candidates) if cell == PICK else fitter.test(cell)
-        except TenorError as error:
-            return error
 
     def _workers(self, cells: Sequence[Cell]) -> int:
         """Run folds side by side while they are small. A forest spreads its trees instead."""

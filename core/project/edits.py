@@ -86,11 +86,11 @@ def remove_recordings(project: Project, recordings: Collection[int]) -> None:
 
 
 def erase_recording(project: Project, recording: int) -> None:
-    """Remove all that the project file holds of a recording. This cannot be undone."""
+    """Remove a recording's records and documents from the project file. This cannot be undone."""
     gone = project.corpus.recordings[recording]
     remove_recordings(project, [recording])
     project.edit("", [each for each in project.corpus.problems if each.file == gone.name])
-    project.forget(gone)
+    project.forget(recording)
 
 
 def relink(project: Project, places: Mapping[int, Path]) -> None:

@@ -1,7 +1,6 @@
 """An open project. Each edit is stored at once, and can be undone."""
 
 import hashlib
-import json
 from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import count
@@ -126,15 +125,11 @@ class Project:
     def drop_document(self, kind: str, key: str) -> None:
         self._database.query("DELETE FROM documents WHERE kind = ? AND key = ?", kind, key)
 
-    def forget(self, recording: Recording) -> None:
-        """Drop the undo history, and the documents keyed by a recording's id or that name it."""
+    def forget(self, recording: int) -> None:
+        """Drop the undo history, and the documents that are keyed by a recording's id."""
         self.done.clear()
         self.undone.clear()
-        name = json.dumps(recording.name)
-        query = "DELETE FROM documents WHERE key = ? OR instr(data, ?) OR instr(data, ?)"
-        self._database.query(
-            query, str(recording.id), name[:-1].encode(), f'"{recording.name}'.encode()
-        )
+        self._database.query("DELETE FROM documents WHERE key = ?", str(recording))
 
     def edit(
         self,

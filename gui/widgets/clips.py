@@ -151,4 +151,5 @@ class ClipList(QWidget):
 
     def _reveal(self) -> None:
         item = self.model.rows[max(self.view.currentIndex().row(), 0)][0]
-        self._session.reveal(item.recordings[0], *item.spans[0][1:])
+        if item.spans:
+            self._session.reveal(item.recordings[0], *item.spans[0][1:])
