@@ -44,6 +44,9 @@ def replacing(path: Path) -> Iterator[Path]:
         yield scratch
         scratch.replace(path)
     except OSError as error:
-        raise FileError(path, f"cannot be written ({error.strerror or error})") from error
+        # Windows says only "Access is denied" of a file that, say, Excel has open.
+        held = isinstance(error, PermissionError) and os.path.exists(path)  # noqa: PTH110 (never raises)
+        advice = "; if another program has it open, close it there" * held
+        raise FileError(path, f"cannot be written ({error.strerror or error}){advice}") from error
     finally:
         scratch.unlink(missing_ok=True)

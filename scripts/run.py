@@ -7,9 +7,13 @@ It needs nothing but Python 3.11 or later. Libraries go into `.venv`, at their p
 On Debian and Ubuntu it also installs the missing system libraries, through sudo.
 """
 
+# An older Python, such as the one that macOS has, must get as far as the message about it.
+from __future__ import annotations
+
 import hashlib
 import os
 import shutil
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -33,6 +37,12 @@ def say(text: str) -> None:
 def run(*command: str | Path) -> None:
     if status := subprocess.call(command, stdout=sys.stderr, cwd=ROOT):
         sys.exit(f"Tenor: set-up stopped, as this failed ({status}): {' '.join(map(str, command))}")
+
+
+def hand_over(*arguments: str | Path, cwd: Path | None = None) -> int:
+    # Ctrl+C reaches both processes. Here it would kill Tenor before it had tidied up.
+    signal.signal(signal.SIGINT, lambda *_: None)
+    return subprocess.call([PYTHON, *arguments], cwd=cwd)
 
 
 def install_system_packages(wanted: list[str]) -> None:
@@ -77,9 +87,9 @@ def main() -> int:
     install_system_packages((APP_PACKAGES + TEST_PACKAGES * (what == "tests")).split())
     if what == "app":
         install_libraries("")
-        return subprocess.call([PYTHON, ROOT / "main.py", *arguments])
+        return hand_over(ROOT / "main.py", *arguments)
     install_libraries("[dev,opensmile,deep,cluster]")
-    return subprocess.call([PYTHON, "-m", "pytest", *arguments], cwd=ROOT)
+    return hand_over("-m", "pytest", *arguments, cwd=ROOT)
 
 
 if __name__ == "__main__":

@@ -21,6 +21,7 @@ import numpy as np
 
 from tenor.core.arrays import Floats
 from tenor.core.audio.media import LONGEST_HOURS, RATE
+from tenor.core.audio.portaudio import portaudio
 from tenor.core.audio.sound import Sound
 from tenor.core.errors import FileError, TenorError, explain
 
@@ -28,8 +29,10 @@ FLOOR_DB = -70.0
 """The level of silence."""
 
 CLIPPING = "Too loud: the sound is clipping. Turn the microphone down, or move back."
-SILENT = "Nothing is coming in. Is the microphone muted?"
+# Without the user's permission, macOS opens the microphone and sends zeros.
+SILENT = "Nothing is coming in. Is the microphone muted, or blocked in the privacy settings?"
 
+_NO_MICROPHONE = "No microphone can be used"
 _BLOCKS_A_SECOND = 50
 _LOST_SECONDS = 1.5
 _CLIPPED = 0.985
@@ -47,14 +50,6 @@ class Device(NamedTuple):
     channels: int
 
 
-def _portaudio() -> Any:
-    try:
-        import sounddevice
-    except OSError:
-        raise TenorError("No microphone can be used: PortAudio is not installed.") from None
-    return sounddevice
-
-
 def input_devices(*, refresh: bool = False) -> list[Device]:
     """List the microphones, the default first. Raise `TenorError` if there is none.
 
@@ -62,10 +57,8 @@ def input_devices(*, refresh: bool = False) -> list[Device]:
         refresh: look for ones that were plugged in since. That restarts PortAudio, so stop any
             playback first. It is left out while a microphone is open.
     """
-    sounddevice = _portaudio()
-    if refresh and all(stream.closed for stream in _open_streams):
-        sounddevice._terminate()
-        sounddevice._initialize()
+    idle = all(stream.closed for stream in _open_streams)
+    sounddevice = portaudio(_NO_MICROPHONE, restart=refresh and idle)
     default = sounddevice.default.device[0]
     found = [
         Device(d["index"], d["name"], round(d["default_samplerate"]), d["max_input_channels"])
@@ -116,14 +109,19 @@ class Microphone(Source):
         self._stream: Any = None
 
     def open(self) -> None:
-        sounddevice, device = _portaudio(), self.device
+        sounddevice, device = portaudio(_NO_MICROPHONE), self.device
+        # Since the device was listed, a refresh may have given its number to another.
+        numbers = [each.number for each in input_devices() if each.name == device.name]
+        if not numbers:
+            raise self._refusal("it is no longer listed")
+        number = device.number if device.number in numbers else numbers[0]
         # Some interfaces open only with all of their channels.
         for channels in dict.fromkeys((min(device.channels, 2), device.channels)):
             try:
                 self._stream = sounddevice.InputStream(
                     device.rate,
                     device.rate // _BLOCKS_A_SECOND,
-                    device.number,
+                    number,
                     channels,
                     "float32",
                     latency=0.08,
@@ -137,9 +135,12 @@ class Microphone(Source):
             else:
                 _open_streams.add(self._stream)
                 return
-        raise TenorError(
-            f"{self.name} could not be opened. It may be unplugged, or in use by another "
-            f"program. ({cause})"
+        raise self._refusal(cause)
+
+    def _refusal(self, cause: str) -> TenorError:
+        return TenorError(
+            f"{self.name} could not be opened. It may be unplugged, in use by another program, "
+            f"or blocked in the privacy settings. ({cause})"
         )
 
     def _copy(self, samples: Floats, count: int, times: object, status: Any) -> None:

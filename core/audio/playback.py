@@ -13,6 +13,7 @@ import soxr
 
 from tenor.core.arrays import Floats
 from tenor.core.audio.media import RATE
+from tenor.core.audio.portaudio import portaudio
 from tenor.core.audio.sound import Sound
 from tenor.core.errors import TenorError
 
@@ -21,10 +22,7 @@ _BUFFER_SECONDS = 0.06
 
 
 def _open_output() -> Any:
-    try:
-        import sounddevice
-    except OSError:
-        raise TenorError("Sound cannot be played: PortAudio is not installed.") from None
+    sounddevice = portaudio("Sound cannot be played")
     try:
         device = sounddevice.query_devices(kind="output")
         return sounddevice.OutputStream(

@@ -188,8 +188,11 @@ class Cache:
             self._used[key] = time.time_ns()
 
     def _enter(self, key: str, size: int, sources: Iterable[Path]) -> bool:
-        query = "REPLACE INTO entries VALUES (?, ?, ?, ?) RETURNING 1"
-        return bool(self._run(query, key, time.time_ns(), size, _owners(sources)))
+        row = key, time.time_ns(), size, _owners(sources)
+        with self._guarded():
+            self._connected().execute("REPLACE INTO entries VALUES (?, ?, ?, ?)", row)
+            return True
+        return False
 
     def _grown(self, size: int) -> None:
         self._written += size
@@ -213,7 +216,8 @@ class Cache:
         """Note what was used, then drop the least recently used entries beyond `limit` bytes."""
         with self._guarded(), suppress(OSError), self._writing() as db:
             used, self._used, self._written = self._used, {}, 0
-            db.executemany("UPDATE entries SET used = ?2 WHERE key = ?1", used.items())
+            rows = ((moment, key) for key, moment in used.items())
+            db.executemany("UPDATE entries SET used = ? WHERE key = ?", rows)
             if limit is not None:
                 db.execute(_ADOPT)
                 self._drop(db, db.execute(_BEYOND, (limit,)).fetchall())
@@ -239,8 +243,8 @@ class Cache:
         with suppress(OSError):
             digests.add(self.digest(path))
         for name in {path, path.absolute(), path.resolve()}:
-            gone = db.execute("DELETE FROM files WHERE path = ? RETURNING digest", (bytes(name),))
-            digests.update(digest for (digest,) in gone.fetchall())
+            known = db.execute("SELECT digest FROM files WHERE path = ?", (bytes(name),))
+            digests.update(digest for (digest,) in known.fetchall())
             query = "SELECT key FROM entries WHERE instr(owners, ?)"
             self._drop(db, db.execute(query, (_owners([name]),)).fetchall())
         for digest in digests:

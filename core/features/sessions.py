@@ -1,4 +1,7 @@
-"""Run a pretrained network's graph, which is built the first time that it is needed."""
+"""Run a pretrained network's graph, which is built the first time that it is needed.
+
+onnxruntime is imported late, so that `hub` has turned its telemetry off by then.
+"""
 
 import threading
 from collections.abc import Callable
@@ -6,8 +9,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import onnxruntime
-from onnxruntime.capi import onnxruntime_pybind11_state as faults
 
 from tenor.core.features.graphs import product_graph
 from tenor.core.hub import HubFile
@@ -24,6 +25,8 @@ def _products_saturate() -> bool:
 
     The cure halves the speed, so it is used only where a trial product comes out wrong.
     """
+    import onnxruntime
+
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     session = onnxruntime.InferenceSession(product_graph(), options, _PROVIDERS)
@@ -31,6 +34,8 @@ def _products_saturate() -> bool:
 
 
 def _open(graph: Path) -> Any:
+    import onnxruntime
+
     onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
     # Whole chunks run side by side, which uses the cores better than splitting one.
@@ -47,6 +52,8 @@ def session(
 ) -> Any:
     """Return a network's session. `build` writes the graph of some weights to a path."""
     if weights not in _loaded:
+        from onnxruntime.capi import onnxruntime_pybind11_state as faults
+
         source = weights.fetch(progress)
         progress(f"Loading {weights.repo}", 0, 0)
         with _building:

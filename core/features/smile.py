@@ -8,6 +8,7 @@ import opensmile
 
 from tenor.core.arrays import Floats
 from tenor.core.audio.media import RATE
+from tenor.core.errors import TenorError
 
 _PEAK = 32767 / 32768
 _SHORTEST = RATE // 4
@@ -43,4 +44,10 @@ class Smile:
 
 @cache
 def load(config: str) -> Smile:
-    return Smile(config)
+    try:
+        return Smile(config)
+    except UnicodeEncodeError as error:
+        raise TenorError(
+            f"openSMILE cannot read its own files at {error.object}, as it takes only plain "
+            "English letters in a path. Install Tenor in a folder whose path has no others."
+        ) from error

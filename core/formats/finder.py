@@ -12,6 +12,7 @@ from tenor.core.project.records import Corpus
 from tenor.core.work import Progress, quiet
 
 MOST_FILES = 1_000_000
+_SYSTEM_FOLDERS = {"__macosx", "$recycle.bin", "system volume information"}
 
 
 def files_under(folder: Path, progress: Progress = quiet) -> list[Path]:
@@ -23,7 +24,7 @@ def files_under(folder: Path, progress: Progress = quiet) -> list[Path]:
             folders.clear()
             continue
         seen.add(real)
-        folders[:] = sorted(name for name in folders if name[0] != "." and name != "__MACOSX")
+        folders[:] = sorted(n for n in folders if n[0] != "." and n.lower() not in _SYSTEM_FOLDERS)
         found += [Path(parent, name) for name in sorted(names) if not name.startswith(".")]
         if len(found) > MOST_FILES:
             raise FileError(folder, f"more than the limit of {MOST_FILES:,} files")

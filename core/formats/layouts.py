@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Literal
 
 from tenor.core.audio.media import is_media
-from tenor.core.errors import FileError, Skipped
+from tenor.core.errors import FileError, Skipped, TenorError
 from tenor.core.formats import columns
 from tenor.core.formats.finder import files_under
 from tenor.core.formats.patterns import PRESETS, pattern_named
@@ -89,6 +89,8 @@ def survey(path: Path, progress: Progress = quiet) -> Source:
 
 def survey_several(paths: Sequence[Path], progress: Progress = quiet) -> Source:
     """Look at files and folders that were chosen together, as if they were alone in a folder."""
+    if len({Path(path.absolute().anchor) for path in paths}) > 1:
+        raise TenorError("These are on different drives. Import one drive's files at a time.")
     folder = Path(os.path.commonpath([path.absolute().parent for path in paths]))
     files = [f for p in paths for f in (files_under(p, progress) if p.is_dir() else [p])]
     return _with_layouts(Source(folder.name, folder, [file.absolute() for file in files], []))

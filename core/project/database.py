@@ -7,6 +7,7 @@ from contextlib import closing, contextmanager
 from itertools import groupby
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
 from tenor.core.errors import FileError
 from tenor.core.places import replacing
@@ -76,8 +77,10 @@ class Database:
     @contextmanager
     def _connected(self, failure: str) -> Iterator[sqlite3.Connection]:
         """Run one transaction. Connecting each time lets any thread use the project."""
+        # Slashes are quoted too, or SQLite would refuse a Windows network path as naming a host.
+        address = f"file:{quote(bytes(self.path), safe='')}?mode=rw"
         try:
-            with closing(sqlite3.connect(f"{self.path.as_uri()}?mode=rw", uri=True)) as db, db:
+            with closing(sqlite3.connect(address, uri=True)) as db, db:
                 db.execute("PRAGMA trusted_schema = OFF")
                 db.execute("PRAGMA secure_delete = ON")
                 db.execute("BEGIN")

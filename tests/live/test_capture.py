@@ -106,6 +106,15 @@ def test_a_device_that_has_gone_is_named(room):
         Capture(Microphone(Device(99, "Headset", 48_000, 2))).start()
 
 
+def test_a_device_that_was_renumbered_is_found_by_its_name(room):
+    capture = Capture(Microphone(input_devices()[0]._replace(number=99)))
+    capture.start()
+    until(lambda: capture.length)
+    capture.stop()
+    with pytest.raises(TenorError, match="no longer listed"):
+        Microphone(input_devices()[0]._replace(name="Headset")).open()
+
+
 def test_a_full_disk_stops_the_recording_and_keeps_what_fitted(tmp_path):
     code = """if True:
         import resource, signal, sys, time, numpy as np
