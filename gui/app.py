@@ -24,7 +24,7 @@ def application() -> QApplication:
     font.setPixelSize(13 if sys.platform in ("win32", "darwin") else 12)
     app.setFont(font)
     # A busy worker must hand the interpreter to the window, and to the sound, quickly.
-    sys.setswitchinterval(0.001)
+    sys.setswitchinterval(0.0002)
     return app
 
 

@@ -40,7 +40,7 @@ class Window(QMainWindow):
     def __init__(self) -> None:
         super().__init__()
         self.session = session = Session()
-        self._collector = Collector(self)
+        self._collector = Collector(session.jobs)
         session.opened.connect(self._collector.keep_what_is_loaded)
         self.set_theme(str(session.settings.value("theme", "system")))
         self.opener = Opener(session, self)

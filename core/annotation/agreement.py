@@ -26,11 +26,8 @@ class Unit(NamedTuple):
 
 def annotators(corpus: Corpus, tier: str | None = None) -> list[str]:
     """List the named people who have labelled a tier, or any."""
-    names = {
-        each.author
-        for each in corpus.segments
-        if each.author and each.origin in ("person", "accepted") and tier in (None, each.tier)
-    }
+    uses = (use for name, own in corpus.usage.items() if tier in (None, name) for use in own)
+    names = {author for _, _, author, origin in uses if author and origin in ("person", "accepted")}
     return sorted(names, key=fold)
 
 

@@ -1,8 +1,7 @@
 """One tier as one annotator sees it: a slot for each stretch of sound, whoever marked it."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from functools import cache
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from tenor.core.project.blind import is_own
@@ -58,12 +57,8 @@ def holds_text(corpus: Corpus, name: str) -> bool:
         return False
     if tier.scheme or tier.name in (TRANSCRIPT, RECOGNISED):
         return tier.scheme in (FREE_TEXT, "")
-    seen: set[str] = set()
-    for own in corpus.by_tier[tier.name].values():
-        seen.update(fold(each.text) for each in own)
-        if len(seen) > MOST_CLASSES:
-            return True
-    return False
+    texts = corpus.texts(tier.name)
+    return len(texts) > 10 * MOST_CLASSES or len(set(map(fold, texts))) > MOST_CLASSES
 
 
 class Board:
@@ -112,8 +107,16 @@ class Board:
     @property
     def is_cut(self) -> bool:
         """Whether the tier labels segments, so that a recording with none is yet to be cut."""
+        return any(timed for _, timed, _, _ in self.corpus.usage.get(self.tier, ()))
+
+    def _plain_labels(self, recordings: Iterable[int]) -> Iterator[str]:
+        """Yield each recording's label where it has just one in view, or else "", without slots."""
         held = self.corpus.by_tier.get(self.tier, {})
-        return any(each.start is not None for own in held.values() for each in own)
+        for key in recordings:
+            own = held.get(key)
+            only = own[0] if own and len(own) == 1 else None
+            seen = only and (is_own(only, self.annotator) if self.blind else only.origin != "model")
+            yield only.text if only and seen and only.text != "?" else ""
 
     def walk(
         self, order: Sequence[int], recording: int, after: Slot | None, step: int = 1
@@ -130,15 +133,21 @@ class Board:
 
     def next_waiting(self, order: Sequence[int], recording: int, after: Slot | None) -> Slot | None:
         """Return the next slot with no label, passing over recordings that are yet to be cut."""
-        cut = cache(lambda: self.is_cut)
-        slots = self.walk(order, recording, after)
-        return next((slot for slot in slots if slot.waiting and (slot.span or not cut())), None)
+        cut, labels = self.is_cut, zip(order, self._plain_labels(order), strict=True)
+        slots = self.walk(
+            [key for key, text in labels if not text or key == recording], recording, after
+        )
+        return next((slot for slot in slots if slot.waiting and (slot.span or not cut)), None)
 
     def counts(self) -> Counter[str]:
         """Count the slots of each label, by its folded name. "" counts those that wait."""
-        cut = self.is_cut
-        slots = (slot for key in self.corpus.recordings for slot in self.slots(key))
-        typed = Counter(slot.text for slot in slots if slot.text or slot.span or not cut)
+        cut, keys = self.is_cut, self.corpus.recordings
+        plain = list(self._plain_labels(keys))
+        slots = (
+            s for key, text in zip(keys, plain, strict=True) if not text for s in self.slots(key)
+        )
+        typed = Counter(filter(None, plain))
+        typed.update(slot.text for slot in slots if slot.text or slot.span or not cut)
         counts: Counter[str] = Counter()
         for text, count in typed.items():
             counts[fold(text)] += count

@@ -54,7 +54,7 @@ def targets_of(corpus: Corpus) -> list[str]:
     """List the tiers that hold classes, the likeliest target first."""
 
     def has_classes(tier: str) -> bool:
-        texts = {each.text for own in corpus.by_tier[tier].values() for each in own}
+        texts = corpus.texts(tier)
         return 2 <= len({fold(text) for text in texts if not is_blank(text)}) <= MOST_CLASSES
 
     def rank(tier: str) -> int:

@@ -1,7 +1,7 @@
 """The records that a project holds, and a read-only view of them."""
 
 import unicodedata
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -103,6 +103,14 @@ class Problem(NamedTuple):
     reason: str
 
 
+Use = tuple[str, bool, str, Origin]
+"""A segment's text, whether it is timed, its author and its origin."""
+
+
+def _use(segment: Segment) -> Use:
+    return segment.text, segment.start is not None, segment.author, segment.origin
+
+
 Record = Recording | Segment | Tier | Scheme | Problem
 
 
@@ -126,6 +134,20 @@ class Corpus:
             index[segment.tier].setdefault(segment.recording, []).append(segment)
         return {tier.name: index[tier.name] for tier in self.tiers}
 
+    @cached_property
+    def usage(self) -> dict[str, Counter[Use]]:
+        """Count each tier's segments by what they say, which saves most passes over them."""
+        return {
+            tier: Counter(_use(each) for own in held.values() for each in own)
+            for tier, held in self.by_tier.items()
+        }
+
+    def texts(self, tier: str) -> Counter[str]:
+        counts: Counter[str] = Counter()
+        for use, count in self.usage.get(tier, {}).items():
+            counts[use[0]] += count
+        return counts
+
     def changed(self, segments: list[Segment], gone: list[Segment], new: list[Segment]) -> "Corpus":
         """Return the corpus with `segments`, which differ from its own by `gone` and `new`.
 
@@ -142,8 +164,12 @@ class Corpus:
         for each in gone:
             if not index[each.tier].get(each.recording, True):
                 del index[each.tier][each.recording]
+        usage = dict(self.usage)
+        for tier in {each.tier for each in (*gone, *new)}:
+            more, fewer = (Counter(_use(e) for e in side if e.tier == tier) for side in (new, gone))
+            usage[tier] = usage[tier] + more - fewer
         corpus = replace(self, segments=segments)
-        vars(corpus)["by_tier"] = index
+        vars(corpus).update(by_tier=index, usage=usage)
         return corpus
 
     def tier(self, name: str) -> Tier | None:

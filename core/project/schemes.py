@@ -70,7 +70,7 @@ def classes_of(corpus: Corpus, tier: str) -> Sequence[Class]:
     """Return a tier's classes: those of its scheme, then any others that its segments use."""
     scheme = corpus.scheme_of(tier)
     listed = scheme.classes if scheme else ()
-    typed = (each.text for own in corpus.by_tier.get(tier, {}).values() for each in own)
+    typed = corpus.texts(tier)
     known = {fold(each.name) for each in listed} | {""}
     others = {name for name in spellings(tier, typed).values() if fold(name) not in known}
     names = [*(each.name for each in listed), *sorted(others, key=natural)]

@@ -98,7 +98,13 @@ class Opener(QObject):
         if project and project.path.resolve() == path.resolve():
             self._session.page_wanted.emit("Data")
         else:
-            self._start(f"Opening {path.name}", work).done.connect(self._use)
+
+            def indexed(progress: Progress) -> Project:
+                opened: Project = work(progress)
+                _ = opened.corpus.usage  # Built here, off the window's thread.
+                return opened
+
+            self._start(f"Opening {path.name}", indexed).done.connect(self._use)
 
     def _use(self, project: Project) -> None:
         self._session.use(project)

@@ -90,6 +90,7 @@ def test_no_edit_touches_a_colleagues_labels_and_all_can_be_undone(tmp_path_fact
         assert {
             t: {k: sorted(v) for k, v in held.items()} for t, held in project.corpus.by_tier.items()
         } == {t: {k: sorted(v) for k, v in held.items()} for t, held in stored.by_tier.items()}
+        assert project.corpus.usage == stored.usage
         while len(project.done) > steps:
             project.undo()
         assert rows(project) == theirs
