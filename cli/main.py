@@ -1,5 +1,6 @@
 """The `tenor` program: open the window, or run one command."""
 
+import io
 import os
 import sys
 from collections.abc import Sequence
@@ -39,6 +40,8 @@ def _is_path(arguments: list[str]) -> bool:
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Return the exit status. A failure is one message; TENOR_DEBUG=1 shows its traceback."""
+    if isinstance(sys.stdout, io.TextIOWrapper) and not sys.stdout.isatty():
+        sys.stdout.reconfigure(encoding="utf-8")  # Windows would write a file in its code page.
     try:
         return _run(list(sys.argv[1:] if arguments is None else arguments))
     except KeyboardInterrupt:

@@ -27,7 +27,8 @@ def free_project_path(name: str) -> Path:
     """Return a path for a new project in the default folder, which no file has yet."""
     folder = home_folder() / "projects"
     folder.mkdir(exist_ok=True)
-    path, number = folder / f"{name or 'Project'}{SUFFIX}", 1
+    name = name or "Project"
+    path, number = folder / f"{name}{SUFFIX}", 1
     while path.exists():
         number += 1
         path = folder / f"{name} {number}{SUFFIX}"

@@ -11,7 +11,7 @@ from tenor.core.features.spec import FeatureSet
 from tenor.core.learning.items import Item, targets_of, tier_named
 from tenor.core.learning.recipe import DEFAULT_FEATURES, DEMO_FEATURES, Recipe
 from tenor.core.learning.splits import Fold, Plan, Split, plan_folds
-from tenor.core.project.consensus import MAJORITY, SETTLED, voice
+from tenor.core.project.consensus import MAJORITY, SETTLED, voices_on
 from tenor.core.project.records import SPEAKER, TRANSCRIPT, Corpus, fold
 from tenor.core.project.schemes import MOST_CLASSES, classes_of, natural
 
@@ -30,7 +30,7 @@ def completed(recipe: Recipe, corpus: Corpus) -> Recipe:
         )
     target = tier_named(corpus, recipe.target or targets_of(corpus)[0])
     if recipe.labels not in (MAJORITY, SETTLED):
-        voices = {voice(each) for own in corpus.by_tier[target].values() for each in own}
+        voices = voices_on(corpus, target)
         if fold(recipe.labels) not in map(fold, voices):
             known = ", ".join(sorted({MAJORITY, SETTLED, *voices} - {""}))
             raise TenorError(f"{target} has no labels by {recipe.labels!r}. Choose from: {known}.")

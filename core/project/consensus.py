@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from tenor.core.project.records import Segment, fold
+from tenor.core.project.records import Corpus, Origin, Segment, fold
 from tenor.core.project.schemes import is_blank
 
 MAJORITY, SETTLED, IMPORTED = "majority", "settled", "imported"
@@ -32,13 +32,22 @@ def overlap(a: Segment, b: Segment) -> float:
     return shared / max(a.end - a.start, b.end - b.start) if shared > 0 else 0.0
 
 
+def _voice(author: str, origin: Origin) -> str:
+    if origin == "settled":
+        return SETTLED
+    if origin == "model":
+        return f"model {author}"
+    return author or (IMPORTED if origin == "import" else "")
+
+
 def voice(segment: Segment) -> str:
     """Name whose opinion a segment is."""
-    if segment.origin == "settled":
-        return SETTLED
-    if segment.origin == "model":
-        return f"model {segment.author}"
-    return segment.author or (IMPORTED if segment.origin == "import" else "")
+    return _voice(segment.author, segment.origin)
+
+
+def voices_on(corpus: Corpus, tier: str) -> set[str]:
+    """Name those whose labels a tier holds. A model's suggestions are not labels."""
+    return {_voice(*use[2:]) for use in corpus.usage[tier] if use[3] != "model"}
 
 
 def paired(segments: Sequence[Segment]) -> list[list[Segment]]:

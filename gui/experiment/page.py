@@ -19,7 +19,7 @@ from tenor.core.learning.checks import default_features
 from tenor.core.learning.classifiers.table import FITTERS
 from tenor.core.learning.items import targets_of
 from tenor.core.learning.results import Result
-from tenor.core.project.consensus import voice
+from tenor.core.project.consensus import voices_on
 from tenor.core.project.records import SPEAKER, TRANSCRIPT
 from tenor.core.work import Progress
 from tenor.gui.experiment.confusion import ADVICE
@@ -88,7 +88,7 @@ class ExperimentPage(ProjectPage):
         corpus = self.session.corpus
         targets = targets_of(corpus)
         columns = [tier for tier in corpus.by_tier if tier not in (SPEAKER, TRANSCRIPT)]
-        voices = {voice(each) for each in corpus.segments if each.tier in targets} - {""}
+        voices = {name for tier in targets for name in voices_on(corpus, tier)} - {""}
         self.form.offer(targets, columns, sorted(voices) if len(voices) > 1 else [])
         if self._new_project and corpus.recordings:
             self._new_project = False
