@@ -4,6 +4,7 @@ from collections.abc import Generator, Iterator
 from contextlib import contextmanager
 from itertools import groupby
 from pathlib import Path
+from typing import Any
 
 import av
 import numpy as np
@@ -154,10 +155,11 @@ def _drain(path: Path, waiting: av.AudioFifo, rate: int) -> Iterator[tuple[int, 
     # PyAV's resampler could convert this, but holds on to each block until garbage is collected.
     kind = np.dtype(_SAMPLE_TYPES[frame.format.packed.name])
     channels, count = frame.layout.nb_channels, frame.samples
+    planes: Any = frame.planes
     if frame.format.is_planar:
-        samples = np.array([np.frombuffer(plane, kind, count) for plane in frame.planes], "f")
+        samples = np.array([np.frombuffer(plane, kind, count) for plane in planes], "f")
     else:
-        packed = np.frombuffer(frame.planes[0], kind, count * channels).reshape(count, channels)
+        packed = np.frombuffer(planes[0], kind, count * channels).reshape(count, channels)
         samples = np.array(packed.T, "f", order="C")
     if kind.kind != "f":
         samples *= 2.0 ** (1 - 8 * kind.itemsize)
