@@ -27,6 +27,7 @@ app, timer = application(), QTimer(interval=500)
 def look():
     (window,) = (each for each in app.topLevelWidgets() if isinstance(each, Window))
     if window.session.project and not window.session.jobs.running():
+        timer.stop()
         shown = [name for name in PAGES if window.show_page(name).isVisible()]
         print("The window shows", window.windowTitle(), "with", *shown)
         window.close()

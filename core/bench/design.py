@@ -58,6 +58,7 @@ class Design:
     classes: dict[str, str] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
+        object.__setattr__(self, "metric", self.metric.strip().lower())
         if self.metric not in METRICS:
             raise TenorError(f"There is no metric {self.metric!r}. Choose from: uar, accuracy.")
         names = [*self.usual_targets, *self.classes, *self.classes.values()]
@@ -117,8 +118,10 @@ class Design:
     @classmethod
     def from_dict(cls, content: dict[str, Any]) -> "Design":
         content = dict(content)
-        version = content.pop("version", FORMAT_VERSION)
-        if not isinstance(version, int) or version > FORMAT_VERSION:
+        version = str(content.pop("version", FORMAT_VERSION))
+        if not version.isdecimal():
+            raise TenorError(f"The version must be a whole number, such as {FORMAT_VERSION}.")
+        if int(version[:9]) > FORMAT_VERSION:
             raise TenorError("A newer Tenor made this recipe; update Tenor to open it.")
         own = {name: _taken(content, name, kind) for name, kind in _OWN.items() if name in content}
         tables = []
