@@ -1,6 +1,6 @@
 """Ten times the usual size: 50,000 clips, and 261 stories in 7,778 chunks.
 
-python benchmarks/scale.py FOLDER [make] [window] [extract] [experiment] [stories]
+python benchmarks/scale.py FOLDER [make] [window] [extract] [experiment] [stories] [long]
 
 FOLDER keeps the corpora (about 3 GB) and their feature cache, so a part can be run again alone.
 Each clip is a different stretch of EmoDB, at its own gain and with its own faint noise.
@@ -119,8 +119,17 @@ def stories(folder: Path) -> None:
     print("By a vote of the 7,778 chunks:", run([*command, "--aggregate", "vote"]))
 
 
+def long(folder: Path) -> None:
+    everything = np.concatenate(clips())
+    with soundfile.SoundFile(path := folder / "long.flac", "w", 16_000, 1) as file:
+        for gain in np.linspace(0.5, 0.9, 5):
+            file.write(gain * everything)
+    command = [*TENOR, "features", path, "--features", "mrcg", "--out", folder / "f.npz"]
+    print("One recording of 2 h, mrcg:", run([*command, "--no-cache"]))
+
+
 if __name__ == "__main__":
-    parts = {each.__name__: each for each in (make, extract, experiment, window, stories)}
+    parts = {each.__name__: each for each in (make, extract, experiment, window, stories, long)}
     place = Path(sys.argv[1]).resolve()
     os.environ["TENOR_CACHE"] = str(place / "cache")
     print(machine())

@@ -5,6 +5,7 @@ import sys
 
 import numpy as np
 import pytest
+import soundfile
 from support import DEMO, write_csv, write_wav
 
 from tenor.core import extract_features
@@ -115,3 +116,19 @@ def test_without_a_network_the_message_is_plain_and_other_sets_run(folder, empty
     assert failed.returncode == 1 and "could not be downloaded" in failed.stderr
     assert "Traceback" not in failed.stderr
     assert run("mrcg").returncode == 0
+
+
+def test_a_two_hour_recording_reports_progress_and_can_be_cancelled(tmp_path, speech, calls):
+    with soundfile.SoundFile(tmp_path / "long.flac", "w", 16_000, 1) as file:
+        for _ in range(120):
+            file.write(np.pad(speech, (0, 57 * 16_000)))
+    shares = []
+
+    def progress(stage, done, total):
+        shares.append(done / total)
+        if shares[-1] > 0.02:
+            raise Cancelled
+
+    with pytest.raises(Cancelled):
+        extract_features(tmp_path / "long.flac", "mrcg", progress=progress)
+    assert 28 < len(calls) < 200 and len(set(shares)) > 28

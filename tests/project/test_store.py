@@ -6,6 +6,8 @@ import pytest
 from support import DEMO, FIXTURES
 
 from tenor.core import TenorError, open_data
+from tenor.core.bench.storage import History
+from tenor.core.feedback.library import load_review
 from tenor.core.formats.finder import find_moved
 from tenor.core.learning.items import items_of
 from tenor.core.project import edits
@@ -123,3 +125,15 @@ def test_a_project_of_format_1_opens_whole(tmp_path):
     ]
     assert corpus.scheme_of("attitude").classes[1] == ("enthusiasm", "#56B4E9", "2")
     assert [each.file for each in corpus.problems] == ["gone.opus"]
+
+
+def test_a_project_of_format_2_opens_with_its_runs_and_its_feedback(tmp_path):
+    with Project(shutil.copy(FIXTURES / "v2/demo.tenor", tmp_path)) as project:
+        assert project.corpus.segments == read_project(FIXTURES / "v1/demo.tenor").segments
+        (past,) = History(project).runs()
+        results = History(project).load(past.began).results
+        (recording,) = (r for r in project.corpus.recordings.values() if r.name == "attempt-1.opus")
+        review = load_review(project, recording)
+    assert (past.score, [each.cell.classifier for each in results]) == ("38.9% UAR", ["lda", "1nn"])
+    assert results[0].confusion.counts.tolist() == [[2, 0, 1], [0, 0, 1], [1, 0, 1]]
+    assert (review.person, len(review.turns), review.turns[0].end) == ("Demo student", 18, 4.248)
