@@ -128,7 +128,7 @@ def test_a_project_of_format_1_opens_whole(tmp_path):
 
 
 def test_a_project_of_format_2_opens_with_its_runs_and_its_feedback(tmp_path):
-    with Project(shutil.copy(FIXTURES / "v2/demo.tenor", tmp_path)) as project:
+    with Project(shutil.copy(FIXTURES / "v2/demo.tenor", tmp_path / "a.tenor")) as project:
         assert project.corpus.segments == read_project(FIXTURES / "v1/demo.tenor").segments
         (past,) = History(project).runs()
         results = History(project).load(past.began).results
