@@ -70,6 +70,7 @@ def classifiers() -> None:
     plain = {
         "lda": discriminant_analysis.LinearDiscriminantAnalysis(),
         "svm": svm.SVC(kernel="linear"),
+        "blend": linear_model.RidgeClassifier(),
         "logistic": linear_model.LogisticRegression(max_iter=2000),
         "rbf-svm": svm.SVC(),
         "1nn": neighbors.KNeighborsClassifier(1),

@@ -129,9 +129,9 @@ class ExperimentPage(ProjectPage):
                 yield states, str(error)
                 return
             yield states, described(run) if run else ""
-            for name in (
-                FITTERS.keys() & {k.cell.classifier for k in run.outcome.keys} if run else ()
-            ):
+            # Logistic imports scikit-learn, which would delay its first fold by seconds.
+            ticked = {key.cell.classifier for key in run.outcome.keys} if run else set()
+            for name in (*FITTERS.keys() & ticked, "logistic"):
                 progress("", 0, 0)
                 FITTERS[name].warm()
 
