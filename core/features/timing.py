@@ -6,10 +6,10 @@ from tenor.core.features.sets import sound_sets
 from tenor.core.features.spec import EncodedSet, FeatureSet, TextSet
 from tenor.core.work import cores
 
-# Measured on one core by benchmarks/feature_sets.py.
+# On one core, by benchmarks/feature_sets.py. The readers' and the middle boaw rates are estimates.
 _EXTRACTED = {
-    "whisper-tiny": 400, "whisper-base": 180, "whisper-small": 50, "mrcg": 750, "librosa": 1300,
-    "emobase": 130, "egemaps": 60, "compare": 60, "resnet50": 100, "prosody": 450,
+    "whisper-tiny": 350, "whisper-base": 180, "whisper-small": 50, "mrcg": 1800, "librosa": 2000,
+    "emobase": 130, "egemaps": 60, "compare": 65, "resnet50": 100, "prosody": 950,
     "compare-frames": 80, "mel-frames": 8000,
 }  # fmt: skip
 """Seconds of audio a second."""
