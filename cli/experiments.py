@@ -11,7 +11,7 @@ from tenor.cli.progress import progress_bar
 from tenor.core import api
 from tenor.core.bench.design import METRICS, Design, built_in, load_design, save_design
 from tenor.core.bench.drawing import Figure
-from tenor.core.bench.expected import LONG_SECONDS, expected, roughly
+from tenor.core.bench.expected import LONG_SECONDS, expected
 from tenor.core.bench.exports import export_all, write_text
 from tenor.core.bench.findings import investigate
 from tenor.core.bench.report import report_html
@@ -29,6 +29,7 @@ from tenor.core.learning.model_file import save_model
 from tenor.core.learning.recipe import DEFAULT_FEATURES, Recipe
 from tenor.core.learning.splits import FORMS
 from tenor.core.places import check_writable
+from tenor.core.wording import roughly
 from tenor.core.work import Progress
 
 

@@ -2,7 +2,6 @@
 
 from importlib import import_module
 from importlib.metadata import version
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -29,11 +28,6 @@ PAGES = {
     "Feedback": "forum-outline",
 }
 """Each page's name and icon. Page `X` is the class `XPage` in `gui/x/page.py`."""
-PAGES = {
-    name: icon
-    for name, icon in PAGES.items()
-    if find_spec(f"tenor.gui.{name.lower()}") and find_spec(f"tenor.gui.{name.lower()}.page")
-}
 
 
 class Window(QMainWindow):
@@ -86,8 +80,6 @@ class Window(QMainWindow):
         return self._pages[name]
 
     def show_page(self, name: str) -> Any:
-        if name not in PAGES:
-            return None
         self._stack.setCurrentWidget(page := self.page(name))
         self.rail[name].setChecked(True)
         page.setFocus()

@@ -18,7 +18,7 @@ from tenor.core.learning.experiment import Experiment
 from tenor.core.learning.items import Item, items_of, targets_of
 from tenor.core.learning.recipe import Cell
 from tenor.core.project.records import TRANSCRIPT, Corpus
-from tenor.core.wording import counted
+from tenor.core.wording import counted, roughly
 from tenor.core.work import Progress, cores
 
 LONG_SECONDS = 20
@@ -129,11 +129,3 @@ def set_states(
             state = "cached" if sum(shares) > 0.9 and not spec.fitted else roughly(seconds)
         states[spec.name] = state, reason
     return states
-
-
-def roughly(seconds: float) -> str:
-    if seconds < 55:
-        return f"about {max(round(seconds), 1) if seconds < 10 else 5 * round(seconds / 5)} s"
-    if seconds < 5400:
-        return f"about {round(seconds / 60)} min"
-    return f"about {seconds / 3600:.1f} h"

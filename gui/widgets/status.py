@@ -3,16 +3,9 @@
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QProgressBar, QStatusBar
 
-from tenor.core.wording import counted
+from tenor.core.wording import counted, roughly
 from tenor.gui.session import Session
 from tenor.gui.widgets.basic import Elided, button, holding, label, row
-
-
-def duration(seconds: float) -> str:
-    """Write a rough length of time."""
-    if seconds < 90:
-        return f"{max(seconds, 1):.0f} s"
-    return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"
 
 
 class StatusBar(QStatusBar):
@@ -67,7 +60,7 @@ class StatusBar(QStatusBar):
         if shown:
             job = shown[-1]
             left = job.seconds_left()
-            self.stage.setText(job.stage[:80] + (f", about {duration(left)} left" if left else ""))
+            self.stage.setText(job.stage[:80] + (f", {roughly(left)} left" if left else ""))
             self._bar.setMaximum(1000 if job.share else 0)
             self._bar.setValue(round(1000 * job.share))
 
