@@ -17,7 +17,7 @@ from tenor.core.places import replacing
 
 
 def test_onnxruntime_keeps_no_telemetry(tmp_path):
-    code = "from tenor.core.features import sessions; sessions._products_saturate()"
+    code = "from tenor.core import sessions; sessions._products_saturate()"
     # The variable that this process has set must not be passed on.
     environment = {"HOME": str(tmp_path), "XDG_CACHE_HOME": str(tmp_path)}
     subprocess.run([sys.executable, "-c", code], env=environment, check=True)

@@ -12,9 +12,9 @@ from safetensors import safe_open
 from tokenizers import Encoding, Tokenizer
 
 from tenor.core.arrays import Floats
-from tenor.core.features.graphs import Graph
-from tenor.core.features.sessions import session
+from tenor.core.graphs import Graph
 from tenor.core.hub import HubFile
+from tenor.core.sessions import session
 from tenor.core.work import Progress
 
 _GRAPH_VERSION = 1

@@ -7,11 +7,11 @@ import numpy as np
 from safetensors.numpy import load_file
 
 from tenor.core.arrays import Floats
-from tenor.core.features.graphs import Graph
 from tenor.core.features.magma import MAGMA
 from tenor.core.features.mel import Mel
-from tenor.core.features.sessions import session
+from tenor.core.graphs import Graph
 from tenor.core.hub import HubFile
+from tenor.core.sessions import session
 from tenor.core.work import Progress
 
 _GRAPH_VERSION = 1

@@ -8,9 +8,9 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from tenor.core.arrays import Floats
 from tenor.core.audio.media import RATE
-from tenor.core.features.sessions import session
 from tenor.core.features.whisper_graph import build
 from tenor.core.hub import HubFile
+from tenor.core.sessions import session
 from tenor.core.work import Progress
 
 _GRAPH_VERSION = 1

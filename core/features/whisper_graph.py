@@ -7,7 +7,7 @@ from safetensors import safe_open
 
 from tenor.core.arrays import Floats
 from tenor.core.audio.media import RATE
-from tenor.core.features.graphs import Graph
+from tenor.core.graphs import Graph
 
 _HEAD_WIDTH = 64
 

@@ -5,35 +5,22 @@ onnxruntime is imported late, so that `hub` has turned its telemetry off by then
 
 import threading
 from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from tenor.core.features.graphs import product_graph
 from tenor.core.hub import HubFile
 from tenor.core.places import cache_folder, replacing
 from tenor.core.work import Progress
 
-_PROVIDERS = ["CPUExecutionProvider"]
+PROVIDERS = ["CPUExecutionProvider"]
 _loaded: dict[HubFile, Any] = {}
 _building = threading.Lock()
 
 
-def _products_saturate() -> bool:
-    """Say whether this processor clips sums of int8 products, as x86 does without VNNI.
-
-    The cure halves the speed, so it is used only where a trial product comes out wrong.
-    """
-    import onnxruntime
-
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1
-    session = onnxruntime.InferenceSession(product_graph(), options, _PROVIDERS)
-    return bool((session.run(None, {"x": np.ones((8, 64), np.float32)})[0] < 63).any())
-
-
-def _open(graph: Path) -> Any:
+def _plain_options() -> Any:
     import onnxruntime
 
     onnxruntime.disable_telemetry_events()
@@ -42,9 +29,35 @@ def _open(graph: Path) -> Any:
     options.intra_op_num_threads = 1
     options.enable_mem_pattern = False
     options.log_severity_level = 4
+    return options
+
+
+@cache
+def _products_saturate() -> bool:
+    """Say whether this processor clips sums of int8 products, as x86 does without VNNI.
+
+    The cure halves the speed, so it is used only where a trial product comes out wrong.
+    """
+    import onnxruntime
+
+    from tenor.core.graphs import product_graph
+
+    session = onnxruntime.InferenceSession(product_graph(), _plain_options(), PROVIDERS)
+    return bool((session.run(None, {"x": np.ones((8, 64), np.float32)})[0] < 63).any())
+
+
+def session_options() -> Any:
+    """Return the onnxruntime options that every network runs under."""
+    options = _plain_options()
     if _products_saturate():
         options.add_session_config_entry("session.x64quantprecision", "1")
-    return onnxruntime.InferenceSession(str(graph), options, _PROVIDERS)
+    return options
+
+
+def _open(graph: Path) -> Any:
+    import onnxruntime
+
+    return onnxruntime.InferenceSession(str(graph), session_options(), PROVIDERS)
 
 
 def session(
