@@ -7,7 +7,7 @@ from pathlib import Path
 import qtawesome
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QIcon, QPalette
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QWidget
 
 MODES = {"system": "Follow the system", "light": "Light", "dark": "Dark"}
 
@@ -111,9 +111,14 @@ QToolTip {{ background: {card}; color: {text}; border: 1px solid {line}; padding
 """
 
 
-def apply(app: QApplication, mode: str) -> None:
+def apply(window: QWidget, mode: str) -> None:
+    """Colour a window and its dialogs.
+
+    The style sheet is the window's. Under one for the whole application, Qt would style a widget
+    again each time that its page, still being built, wraps it in another.
+    """
     global colours
-    system_is_dark = app.styleHints().colorScheme() == Qt.ColorScheme.Dark
+    system_is_dark = QApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
     colours = DARK if mode == "dark" or (mode == "system" and system_is_dark) else LIGHT
     for name, ink in _INKS.items():
         ink.setRgb(QColor(getattr(colours, name)).rgb())
@@ -131,9 +136,9 @@ def apply(app: QApplication, mode: str) -> None:
             palette.setColor(each, QColor(colour))
     for each in (role.WindowText, role.Text, role.ButtonText):
         palette.setColor(QPalette.ColorGroup.Disabled, each, QColor(colours.muted))
-    app.setPalette(palette)
+    QApplication.setPalette(palette)
     icons = Path(str(files("tenor.resources") / "icons")).as_posix()
-    app.setStyleSheet(_SHEET.format(**asdict(colours), icons=icons))
+    window.setStyleSheet(_SHEET.format(**asdict(colours), icons=icons))
 
 
 def icon(name: str, ink: str = "text", on: str | None = None) -> QIcon:

@@ -113,9 +113,7 @@ class Window(QMainWindow):
     def set_theme(self, mode: str) -> None:
         self._mode = mode
         self.session.settings.setValue("theme", mode)
-        app = QApplication.instance()
-        assert isinstance(app, QApplication)
-        theme.apply(app, mode)
+        theme.apply(self, mode)
 
     def _system_theme_changed(self) -> None:
         self.set_theme(self._mode)
