@@ -24,6 +24,8 @@ _TOO_LONG = f"longer than the limit of {LONGEST_HOURS} hours"
 _CONTAINERS = (
     "wav,w64,flac,mp3,mov,aac,ogg,aiff,asf,amr,caf,au,nistsphere,matroska,avi,mpeg,mpegts,flv"
 )
+# PyAV 18, the last for Python 3.11, refuses tags that are not UTF-8. 19 has no such option or need.
+_ANY_TAGS: dict[str, Any] = {"metadata_errors": "ignore"} if av.__version__[:3] == "18." else {}
 
 
 @contextmanager
@@ -36,7 +38,7 @@ def opened(path: Path) -> Iterator[InputContainer]:
         options = {"format_whitelist": _CONTAINERS, "protocol_whitelist": "file"}
         if path.suffix.lower() == ".wav":  # Else each is searched for DTS, at ten times the cost.
             options["max_probe_packets"] = "1"
-        with av.open(str(path.absolute()), options=options, metadata_errors="ignore") as container:
+        with av.open(str(path.absolute()), options=options, **_ANY_TAGS) as container:
             if not container.streams.audio or not container.streams.audio[0].codec_context:
                 raise FileError(path, "it has no sound track that can be read")
             if container.format.name == "wav" and _wav_is_cut_short(path, size):
