@@ -4,26 +4,26 @@ import re
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
-from itertools import accumulate
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from tenor.core.audio.media import RATE
+from tenor.core.audio.phrases import timed
 from tenor.core.audio.sound import Sound
 from tenor.core.audio.speech import Detector, Stretch, audible
 from tenor.core.errors import FileError, TenorError
 from tenor.core.hub import HubFile
+from tenor.core.sessions import PROVIDERS, session_options
 from tenor.core.work import Progress, cores, in_parallel, quiet
 
 DEFAULT_RECOGNISER = "whisper-base"
 _PIECE_SECONDS = 28
 _LONG_PAUSE = 3.0
-_SNAP_SECONDS = 1.0
 
 
-def _files(name: str, encoder: int, decoder: int) -> list[HubFile]:
+def _files(name: str, revision: str, encoder: int, decoder: int) -> list[HubFile]:
     sizes = {
         "onnx/encoder_model.onnx": encoder,
         "onnx/decoder_model_merged.onnx": decoder,
@@ -31,12 +31,14 @@ def _files(name: str, encoder: int, decoder: int) -> list[HubFile]:
         "added_tokens.json": 34_604,
         "config.json": 2_243,
     }
-    return [HubFile(f"onnx-community/{name}", "main", file, size) for file, size in sizes.items()]
+    return [HubFile(f"onnx-community/{name}", revision, *each) for each in sizes.items()]
 
 
 RECOGNISERS = {
-    "whisper-base": _files("whisper-base", 82_468_078, 208_521_528),
-    "whisper-small": _files("whisper-small", 353_000_000, 615_000_000),
+    "whisper-base": _files(
+        "whisper-base", "27a07b4b52b3a4c5886134bb4320e93e1a4bbc7c", 82_468_078, 208_521_528
+    ),
+    "whisper-small": _files("whisper-small", "main", 353_000_000, 615_000_000),
 }
 
 LANGUAGES = {
@@ -66,15 +68,10 @@ _loading = threading.Lock()
 @lru_cache(maxsize=1)
 def _loaded(folder: Path) -> Any:
     import onnx_asr
-    import onnxruntime
 
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1
-    options.log_severity_level = 4
+    options = session_options()
     try:
-        return onnx_asr.load_model(
-            "whisper", folder, sess_options=options, providers=["CPUExecutionProvider"]
-        )
+        return onnx_asr.load_model("whisper", folder, sess_options=options, providers=PROVIDERS)
     except Exception as error:  # onnx-asr's own errors, and onnxruntime's.
         raise FileError(folder, f"this is not an ONNX export of Whisper ({error})") from error
 
@@ -146,7 +143,7 @@ class Recogniser:
         found: list[list[Phrase]] = [[] for _ in spans]
         texts = self.texts([(sound, piece) for _, piece in pieces])
         for count, ((i, piece), text) in enumerate(zip(pieces, texts, strict=True), 1):
-            found[i] += timed(text, piece)
+            found[i] += map(Phrase._make, timed(text, sound, piece))
             done(count / len(pieces))
         return found
 
@@ -161,27 +158,3 @@ def pieces_of(stretches: Sequence[Stretch]) -> list[list[Stretch]]:
         else:
             pieces.append([(start, end)])
     return pieces
-
-
-def timed(text: str, stretches: Sequence[Stretch]) -> list[Phrase]:
-    """Place a piece's sentences in time, as the recogniser gives no times of its own.
-
-    Speech is taken to run at an even pace. Where a sentence would then end close to a pause, the
-    phrase ends at that pause. Other sentences stay joined.
-    """
-    sentences = [each for each in re.split(r"(?<=[.?!\u3002])\s+", text) if each]
-    if not any(sign.isalnum() for sign in text):
-        return []
-    spoken = np.array([0, *accumulate(end - start for start, end in stretches)])
-    phrases, first, held = [], 0, []
-    for i, sentence in enumerate(sentences[:-1]):
-        held.append(sentence)
-        said, left = sum(map(len, held)), sum(map(len, sentences[i + 1 :]))
-        expected = spoken[first] + (spoken[-1] - spoken[first]) * said / (said + left)
-        misses = np.abs(spoken[first + 1 : -1] - expected)
-        if misses.size and misses.min() <= _SNAP_SECONDS:
-            last = first + int(misses.argmin())
-            phrases.append(Phrase(stretches[first][0], stretches[last][1], " ".join(held)))
-            first, held = last + 1, []
-    rest = " ".join([*held, sentences[-1]])
-    return [*phrases, Phrase(stretches[first][0], stretches[-1][1], rest)]

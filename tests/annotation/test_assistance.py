@@ -5,12 +5,15 @@ from fractions import Fraction
 import av
 import numpy as np
 import pytest
-from support import DEMO, tenor, tenor_json, write_media, write_wav
+from hypothesis import given
+from hypothesis import strategies as st
+from support import DEMO, tenor, tenor_json, write_csv, write_media, write_wav
 
-from tenor.core import open_data
+from tenor.core import open_data, transcribe
 from tenor.core.annotation import assistance, editing, tiers
 from tenor.core.annotation.board import Board
 from tenor.core.annotation.suggestions import Suggester
+from tenor.core.audio.phrases import timed
 from tenor.core.audio.playback import slowed
 from tenor.core.audio.recognition import Phrase
 from tenor.core.audio.sound import Sound
@@ -18,6 +21,7 @@ from tenor.core.audio.speech import Detector
 from tenor.core.audio.video import Video
 from tenor.core.display.picture import Picture
 from tenor.core.formats.projects import new_project
+from tenor.core.learning.clips import export_clips
 from tenor.core.learning.items import items_of
 from tenor.core.project.records import Corpus
 from tenor.core.work import quiet
@@ -47,6 +51,28 @@ def test_transcribe_keeps_every_word_past_30_seconds_in_its_place(tmp_path):
         )
         words = (re.findall(r"\w+", text.lower()) for text in (heard, item.value("transcript")))
         assert difflib.SequenceMatcher(None, *words).ratio() > 0.85
+
+
+def test_talk_without_pauses_is_cut_into_phrases_where_sentences_end(shared):
+    call = shared / "data/conversations/phone_call"
+    found = transcribe(call.with_suffix(".flac"), language="en")
+    assert max(each.end - each.start for each in found) < 8
+    for word, said_at in (("Diane", 13.1), ("Texas", 15.8), ("difference", 23.6), ("Yankee", 26.2)):
+        (holder,) = (each for each in found if word in each.text)
+        assert holder.start < said_at < holder.end
+
+
+@given(
+    st.text("ab .,?\u3002", max_size=80).map(str.strip),
+    st.lists(st.tuples(st.integers(0, 200), st.integers(10, 900)), min_size=1, max_size=4),
+)
+def test_phrases_keep_every_sign_and_follow_each_other(speech, text, lengths):
+    edges = np.cumsum(lengths) / 100
+    found = timed(text, Sound(np.tile(speech, 15)), edges.reshape(-1, 2).tolist())
+    kept = "".join(words for _, _, words in found).replace(" ", "")
+    assert kept == (text.replace(" ", "") if {"a", "b"} & set(text) else "")
+    times = [edges[0], *(time for start, end, _ in found for time in (start, end)), edges[-1]]
+    assert times == sorted(times) and all(start < end for start, end, _ in found)
 
 
 def test_silence_and_noise_have_an_empty_transcript(tmp_path):
@@ -173,6 +199,10 @@ def test_a_click_late_in_a_long_mp3_without_a_seek_table_is_drawn_in_its_place(t
     # With no header to say so, the encoder's delay is part of the sound, as in every player.
     assert (heard, drawn) == pytest.approx([1140 + 1105 / 44_100] * 2, abs=0.002)
     assert lit == pytest.approx(heard, abs=0.015)
+    rows = [["file", "start", "end", "label"], ["a.mp3", "18:59", "19:01", "click"]]
+    export_clips(open_data(write_csv(tmp_path / "labels.csv", rows)), "label", tmp_path / "out")
+    cut = Sound.load(next((tmp_path / "out").glob("*.wav"))).read()
+    assert np.abs(cut).argmax() / 16_000 + 1139 == pytest.approx(heard, abs=0.001)
 
 
 def test_a_picture_read_in_blocks_equals_one_read_whole(speech):
