@@ -16,6 +16,8 @@ def text_of(path: Path) -> str:
 
 
 def seconds(path: Path, line: int, typed: str) -> float:
+    if len(typed) <= _LONGEST_TIME and typed.replace(".", "", 1).isdecimal():
+        return float(typed)  # Nearly every time is this plain, and is read ten times as fast.
     typed = typed.strip()
     sign, digits = (-1, typed[1:]) if typed.startswith("-") else (1, typed.removeprefix("+"))
     if len(digits) > _LONGEST_TIME or (value := parse_time(digits)) is None:

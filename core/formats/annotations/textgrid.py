@@ -10,8 +10,11 @@ from tenor.core.formats.annotations.reading import checked, seconds, text_of
 from tenor.core.formats.annotations.writing import layered, printable, renamed, reworded
 
 # Both forms are one row of quoted texts, numbers and <flags>. All else is commentary.
-_TOKEN = re.compile(r'"(?:[^"]++|"")*+"|"|![^\n]*|\[[^\[\]\n"]*\]|[^\s"=!\[]+')
-_VALUE = re.compile(r'["<]|[+-]?\.?\d')
+_VALUE = re.compile(
+    r"""(?: [\s=]++ | ![^\n]*+ | \[(?:[^\[\]\n"]*+\])? | (?!<|[+-]?\.?\d)[^\s"=!\[]++ )*+
+    ( "(?:[^"]++|"")*+" | " | [^\s"=!\[]*+ )""",
+    re.VERBOSE,
+)
 _RESAVE = 'in Praat, choose "Save as text file"'
 
 
@@ -23,11 +26,10 @@ class _Values:
 
     def _scan(self, text: str) -> Iterator[str]:
         at = 0
-        for match in _TOKEN.finditer(text):
-            if _VALUE.match(match[0]):
-                self.line += text.count("\n", at, match.start())
-                at = match.start()
-                yield match[0]
+        for match in _VALUE.finditer(text):
+            if value := match[1]:
+                self.line += text.count("\n", at, at := match.start(1))
+                yield value
 
     def take(self) -> str:
         if (value := next(self.rest, None)) is None:

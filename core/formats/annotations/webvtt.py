@@ -50,6 +50,8 @@ def _take_identifier(lines: list[str]) -> str:
 
 def _speeches(marked_up: str) -> list[tuple[str, str]]:
     """Return the voice and the plain text of each part of a cue."""
+    if "<v" not in marked_up:
+        return [("", _plain(marked_up))]
     parts = ["", *_VOICE.split(marked_up)]
     spoken: dict[str, str] = {}
     for voice, text in zip(parts[::2], parts[1::2], strict=True):
