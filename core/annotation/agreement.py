@@ -9,6 +9,7 @@ import numpy as np
 
 from tenor.core.annotation.board import Place
 from tenor.core.learning.scores import Confusion
+from tenor.core.project.blind import OWN_ORIGINS
 from tenor.core.project.consensus import paired, voice
 from tenor.core.project.records import Corpus, fold
 from tenor.core.project.schemes import classes_of, is_blank, spellings
@@ -27,7 +28,7 @@ class Unit(NamedTuple):
 def annotators(corpus: Corpus, tier: str | None = None) -> list[str]:
     """List the named people who have labelled a tier, or any."""
     uses = (use for name, own in corpus.usage.items() if tier in (None, name) for use in own)
-    names = {author for _, _, author, origin in uses if author and origin in ("person", "accepted")}
+    names = {author for _, _, author, origin in uses if author and origin in OWN_ORIGINS}
     return sorted(names, key=fold)
 
 

@@ -1,5 +1,6 @@
 """One tier as one annotator sees it: a slot for each stretch of sound, whoever marked it."""
 
+import math
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
@@ -8,9 +9,8 @@ from tenor.core.project.blind import is_own
 from tenor.core.project.consensus import paired, verdict
 from tenor.core.project.records import (
     FREE_TEXT,
-    RECOGNISED,
     ROLES,
-    TRANSCRIPT,
+    WORDS,
     Corpus,
     Segment,
     fold,
@@ -55,7 +55,7 @@ def holds_text(corpus: Corpus, name: str) -> bool:
     tier = corpus.tier(name)
     if tier is None:
         return False
-    if tier.scheme or tier.name in (TRANSCRIPT, RECOGNISED):
+    if tier.scheme or tier.name in WORDS:
         return tier.scheme in (FREE_TEXT, "")
     texts = corpus.texts(tier.name)
     return len(texts) > 10 * MOST_CLASSES or len(set(map(fold, texts))) > MOST_CLASSES
@@ -132,12 +132,33 @@ class Board:
         yield from own[: max(here, 0)]
 
     def next_waiting(self, order: Sequence[int], recording: int, after: Slot | None) -> Slot | None:
-        """Return the next slot with no label, passing over recordings that are yet to be cut."""
+        """Return the next slot that is due a label."""
         cut, labels = self.is_cut, zip(order, self._plain_labels(order), strict=True)
         slots = self.walk(
             [key for key, text in labels if not text or key == recording], recording, after
         )
-        return next((slot for slot in slots if slot.waiting and (slot.span or not cut)), None)
+        return next((slot for slot in slots if slot.waiting and self.is_item(slot, cut)), None)
+
+    def is_item(self, slot: Slot, cut: bool) -> bool:
+        """A whole recording is not there to be labelled if it is yet to be cut, or unreadable."""
+        return bool(slot.span) or not (cut or self.corpus.recordings[slot.recording].problem)
+
+    def uncut(self, recordings: Iterable[int]) -> list[int]:
+        """List the readable recordings that have nothing on a tier that labels segments."""
+        held, known = self.corpus.by_tier.get(self.tier, {}), self.corpus.recordings
+        bare = (known[key] for key in recordings if key not in held) if self.is_cut else ()
+        return [each.id for each in bare if each.path and not each.problem]
+
+    def words_at(self, slot: Slot) -> str:
+        """Return this tier's words that lie mostly within a slot of another tier, or over it."""
+        start, end = slot.span or (0, math.inf)
+
+        def fits(other: Slot) -> bool:
+            a, b = other.span or (0, math.inf)
+            shared = min(b, end) - max(a, start)
+            return bool(other.span or not slot.span) and shared >= min(b - a, end - start) / 2
+
+        return " ".join(s.text for s in self.slots(slot.recording) if s.text and fits(s))
 
     def counts(self) -> Counter[str]:
         """Count the slots of each label, by its folded name. "" counts those that wait."""
@@ -147,7 +168,7 @@ class Board:
             s for key, text in zip(keys, plain, strict=True) if not text for s in self.slots(key)
         )
         typed = Counter(filter(None, plain))
-        typed.update(slot.text for slot in slots if slot.text or slot.span or not cut)
+        typed.update(slot.text for slot in slots if slot.text or self.is_item(slot, cut))
         counts: Counter[str] = Counter()
         for text, count in typed.items():
             counts[fold(text)] += count

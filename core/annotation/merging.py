@@ -1,12 +1,11 @@
 """Bring a colleague's labels in from their copy of a project."""
 
-from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
 from tenor.core.errors import Skipped
-from tenor.core.project.consensus import overlap, voice
+from tenor.core.project.consensus import rivals, start_of, voice
 from tenor.core.project.records import Corpus, Record, Recording, Segment, fold
 from tenor.core.project.store import Project
 
@@ -82,10 +81,6 @@ def merge_project(project: Project, theirs: Corpus, me: str = "") -> Merged:
     return report
 
 
-def _start(segment: Segment) -> float:
-    return segment.start or 0
-
-
 def _merged(
     project: Project, here: list[Segment], theirs: list[Segment], name: str, me: str, report: Merged
 ) -> tuple[list[Segment], list[Segment]]:
@@ -97,26 +92,22 @@ def _merged(
         for each in theirs
         if each[1:] not in known and each not in copies and each.origin != "model"
     ]
-    gone: list[Segment] = []
+    gone: set[Segment] = set()
     new: list[Segment] = []
-    timed = sorted(here, key=_start)
+    timed = sorted(here, key=start_of)
     for each in incoming:
-        # Segments that overlap by half start within one length of each other.
-        length = (each.end or 0) - _start(each)
-        first = bisect_left(timed, _start(each) - length, key=_start)
-        last = bisect_right(timed, _start(each) + length, key=_start)
-        old = [near for near in timed[first:last] if overlap(near, each) >= 0.5]
+        old = rivals(timed, each)
         same = next((e for e in old if fold(voice(e)) == fold(voice(each)) and e not in gone), None)
         if not (each.text or each.note):
             new += [] if old else [each]
         elif same is None or not same.text:
-            gone += [same] if same else []
+            gone.update([same] if same else [])
             new.append(each)
             report.added += 1
         elif each.origin in ("import", "settled") or fold(each.author) == fold(me):
             report.kept += fold(same.text) != fold(each.text)
         elif same[1:] != each[1:]:
-            gone.append(same)
+            gone.add(same)
             new.append(each)
             report.updated += 1
-    return gone, new
+    return sorted(gone), new

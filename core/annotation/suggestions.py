@@ -66,7 +66,7 @@ class Suggester:
         corpus, cut = board.corpus, board.is_cut
         slots = [s for key, r in corpus.recordings.items() if r.path for s in board.slots(key)]
         known = [slot for slot in slots if slot.text][-_MOST_LEARNT:]
-        waiting = [slot for slot in slots if slot.waiting and (slot.span or not cut)][:MOST_WAITING]
+        waiting = [s for s in slots if s.waiting and board.is_item(s, cut)][:MOST_WAITING]
         if len(known) < FEWEST_LABELS or not waiting:
             return {}
         items = [

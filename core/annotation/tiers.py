@@ -4,7 +4,16 @@ from collections import Counter
 from collections.abc import Sequence
 
 from tenor.core.errors import TenorError
-from tenor.core.project.records import FREE_TEXT, Class, Corpus, Record, Scheme, Tier, fold
+from tenor.core.project.records import (
+    FREE_TEXT,
+    Class,
+    Corpus,
+    Record,
+    Scheme,
+    Tier,
+    fold,
+    tier_spelling,
+)
 from tenor.core.project.schemes import BUILT_IN, MOST_CLASSES, coloured, is_blank, spellings
 from tenor.core.project.store import Project
 
@@ -15,7 +24,7 @@ def schemes_on_offer(corpus: Corpus) -> dict[str, tuple[Class, ...]]:
 
 
 def _free_name(corpus: Corpus, name: str, own: Tier | None = None) -> str:
-    if not (name := " ".join(name.split())):
+    if not (name := tier_spelling(name)):
         raise TenorError("A tier needs a name.")
     if corpus.tier(name) not in (None, own):
         raise TenorError(f"There is a tier called {name} already.")

@@ -1,6 +1,6 @@
 """Facts about media that need no decoder."""
 
-from pathlib import Path
+from pathlib import PurePath
 
 RATE = 16_000
 """Every analysis runs on mono sound at this many samples a second."""
@@ -12,7 +12,7 @@ _VIDEO = "mp4 m4v mov mkv webm avi wmv 3gp mpg mpeg mts flv ogv"
 SUFFIXES = frozenset(f".{name}" for name in f"{_SOUND} {_VIDEO}".split())
 
 
-def is_media(path: Path) -> bool:
+def is_media(path: PurePath) -> bool:
     """Say whether a name is that of a recording. `._x.wav` and other hidden files are not."""
     return path.suffix.lower() in SUFFIXES and not path.name.startswith(".")
 

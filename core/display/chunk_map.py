@@ -16,6 +16,8 @@ from tenor.core.project.records import Corpus
 
 _REFERENCE_CLIPS = 24
 _REFERENCE_SECONDS = 120
+_EXCERPT_SECONDS = 30
+_DECODED_SECONDS = 900
 _BANDS = 108
 
 
@@ -37,21 +39,24 @@ class ChunkMap:
 
 
 def _reference(corpus: Corpus) -> list[Span]:
-    """Pick a few short recordings from all over the corpus, to say what is usual in it."""
-    short = [each for each in corpus.recordings.values() if 0 < each.seconds <= 30]
-    spans, seconds = [], 0.0
-    for i in np.random.default_rng(0).permutation(len(short))[:_REFERENCE_CLIPS].tolist():
-        if seconds < _REFERENCE_SECONDS and (file := short[i].file):
-            spans.append(Span(file))
-            seconds += short[i].seconds
+    """Pick some sound from all over the corpus, to say what is usual in it."""
+    usable = [each for each in corpus.recordings.values() if 0 < each.seconds <= _DECODED_SECONDS]
+    spans, analysed, decoded = [], 0.0, 0.0
+    for i in np.random.default_rng(0).permutation(len(usable))[:_REFERENCE_CLIPS].tolist():
+        file, seconds = usable[i].file, usable[i].seconds
+        if file and analysed < _REFERENCE_SECONDS and decoded < _DECODED_SECONDS:
+            start = (seconds - _EXCERPT_SECONDS) / 2
+            spans.append(Span(file, start, seconds - start) if start > 0 else Span(file))
+            analysed += min(seconds, _EXCERPT_SECONDS)
+            decoded += seconds
     return spans
 
 
 def chunk_map(
-    corpus: Corpus, spans: Sequence[Span], spec: SoundSet, how: Preparation, resources: Resources
+    corpus: Corpus, spans: Sequence[Span], spec: SoundSet, resources: Resources
 ) -> ChunkMap:
     """Map some spans of one recording."""
-    found = Extraction([spec], how, resources).of_files([*spans, *_reference(corpus)])
+    found = Extraction([spec], Preparation(), resources).of_files([*spans, *_reference(corpus)])
     read = {span: each[spec.name] for span, each in found.items() if not isinstance(each, str)}
     own = [read[span] for span in spans if span in read]
     if not own:

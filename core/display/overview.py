@@ -10,9 +10,8 @@ from tenor.core.errors import Skipped
 from tenor.core.learning.items import items_of, targets_of
 from tenor.core.project.consensus import verdicts
 from tenor.core.project.records import (
-    RECOGNISED,
     SPEAKER,
-    TRANSCRIPT,
+    WORDS,
     Corpus,
     Recording,
     Segment,
@@ -21,7 +20,6 @@ from tenor.core.project.records import (
 from tenor.core.project.schemes import MOST_CLASSES, classes_of, natural, spellings
 
 NOT_FOUND = "the file was not found"
-WORDS = (TRANSCRIPT, RECOGNISED)
 FIXED_COLUMNS = ("recording", "length")
 
 
@@ -34,6 +32,8 @@ class Count(NamedTuple):
 @dataclass(frozen=True)
 class Listing:
     """A row for each recording. Its columns are `FIXED_COLUMNS`, then the tiers.
+
+    There is always a column for the speaker, so that names can be typed into it.
 
     Attributes:
         values: for each tier, and each recording in order, the distinct values that it holds.
@@ -53,9 +53,10 @@ class Listing:
     def of(cls, corpus: Corpus, target: str = "") -> "Listing":
         targets = targets_of(corpus)
         target = target if target in targets else next(iter(targets), "")
+        held = {SPEAKER: {}, **corpus.by_tier}
         values = {
-            tier: _column(tier, [corpus.by_tier[tier].get(key, ()) for key in corpus.recordings])
-            for tier in sorted(corpus.by_tier, key=lambda tier: (tier != target, tier in WORDS))
+            tier: _column(tier, [held[tier].get(key, ()) for key in corpus.recordings])
+            for tier in sorted(held, key=lambda tier: (tier != target, tier in WORDS))
         }
         found = {tier: {v for own in set(column) for v in own} for tier, column in values.items()}
         filters = {
@@ -117,7 +118,8 @@ class Tally:
 
     @classmethod
     def of(cls, corpus: Corpus, target: str) -> "Tally":
-        items = items_of(corpus, target or None)
+        unread = {key for key, each in corpus.recordings.items() if each.problem}
+        items = [i for i in items_of(corpus, target or None) if not unread.issuperset(i.recordings)]
         labels = Counter(fold(item.label) for item in items)
         classes = [
             Count(c.name, labels[fold(c.name)], c.colour) for c in classes_of(corpus, target)

@@ -1,10 +1,16 @@
 """New projects from imports."""
 
 import shutil
+from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
+from tenor.core.audio.media import is_media
+from tenor.core.errors import FileError
 from tenor.core.formats.importing import demo_folder, open_data, with_durations
+from tenor.core.project.database import Database
 from tenor.core.project.edits import add_corpus
 from tenor.core.project.records import Corpus
 from tenor.core.project.store import Project
@@ -22,6 +28,26 @@ def new_project(path: Path, corpus: Corpus) -> Project:
         raise
     project.done.clear()
     return project
+
+
+class Earlier(NamedTuple):
+    """A project, and how many of some recordings it holds and lacks."""
+
+    path: Path
+    held: int
+    lacking: int
+
+
+def earlier_project(files: Iterable[Path], projects: Iterable[Path]) -> Earlier | None:
+    """Return the first of some projects that links to most of these recordings."""
+    wanted = {file.as_posix() for file in files if is_media(file)}
+    for path in projects if wanted else ():
+        with suppress(FileError):  # It says what is wrong with it when someone opens it.
+            held = Database(path).media()
+            # Either may be the larger: a folder grows, and one file of it may be opened alone.
+            if 2 * (both := len(held & wanted)) > min(len(held), len(wanted)):
+                return Earlier(path, both, len(wanted) - both)
+    return None
 
 
 def demo_project(path: Path, progress: Progress = quiet) -> Project:

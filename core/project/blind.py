@@ -5,9 +5,12 @@ from dataclasses import replace
 from tenor.core.project.consensus import voice
 from tenor.core.project.records import RECOGNISED, ROLES, Corpus, Segment, fold
 
+OWN_ORIGINS = ("person", "accepted")
+"""Those of an annotator's own labels."""
+
 
 def is_own(segment: Segment, annotator: str) -> bool:
-    return segment.origin in ("person", "accepted") and fold(voice(segment)) == fold(annotator)
+    return segment.origin in OWN_ORIGINS and fold(voice(segment)) == fold(annotator)
 
 
 def hidden(segment: Segment, annotator: str) -> Segment:

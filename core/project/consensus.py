@@ -1,5 +1,6 @@
 """One label for each stretch of sound, from what imports and annotators have said of it."""
 
+from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
@@ -30,6 +31,24 @@ def overlap(a: Segment, b: Segment) -> float:
         return 1.0
     shared = min(a.end, b.end) - max(a.start, b.start)
     return shared / max(a.end - a.start, b.end - b.start) if shared > 0 else 0.0
+
+
+def start_of(segment: Segment) -> float:
+    return segment.start or 0.0
+
+
+def starting_near(ordered: list[Segment], time: float, reach: float) -> list[Segment]:
+    """Of segments in order of `start_of`, list those that start within `reach` of a time."""
+    first = bisect_left(ordered, time - reach, key=start_of)
+    return ordered[first : bisect_right(ordered, time + reach, key=start_of)]
+
+
+def rivals(ordered: list[Segment], segment: Segment) -> list[Segment]:
+    """Of segments in order of `start_of`, list those that overlap one by half."""
+    # They start within one length of it.
+    start = start_of(segment)
+    near = starting_near(ordered, start, (segment.end or 0) - start)
+    return [each for each in near if overlap(each, segment) >= 0.5]
 
 
 def _voice(author: str, origin: Origin) -> str:

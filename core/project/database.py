@@ -111,6 +111,10 @@ class Database:
                 records[kind] = {key: self._loaded(each) for key, each in records[kind].items()}
             return records, dict(db.execute("SELECT key, value FROM settings"))
 
+    def media(self) -> set[str | None]:
+        """Return the absolute path of each recording."""
+        return set(map(self._absolute, self.query("SELECT path FROM recordings")))
+
     def write(
         self,
         remove: Iterable[Record] = (),
@@ -135,11 +139,14 @@ class Database:
             return record.id, record.name, json.dumps(record.classes)
         return record
 
+    def _absolute(self, path: str | None) -> str | None:
+        # A path from another system, such as C:/talks/a.wav, stays whole for relinking.
+        whole = not path or path.startswith("/") or path[1:3] == ":/"
+        return path if whole else f"{self._folder}{path}"
+
     def _loaded(self, record: Any) -> Record:
         if isinstance(record, Recording):
-            # A path from another system, such as C:/talks/a.wav, stays whole for relinking.
-            if record.path and not record.path.startswith("/") and record.path[1:3] != ":/":
-                return record._replace(path=self._folder + record.path)
-            return record
+            path = self._absolute(record.path)
+            return record if path is record.path else record._replace(path=path)
         classes = tuple(Class(*each) for each in json.loads(record.classes))
         return Scheme(record.id, record.name, classes)

@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping
 from pathlib import Path
 
 from tenor.core.errors import TenorError
-from tenor.core.project.records import ROLES, Corpus, Record, Segment, Tier, fold
+from tenor.core.project.records import ROLES, Corpus, Record, Segment, Tier, fold, tier_spelling
 from tenor.core.project.store import Project
 
 
@@ -60,7 +60,7 @@ def set_values(
         raise TenorError("A column needs a name.")
     corpus = project.corpus
     found = corpus.tier(tier)
-    name = found.name if found else tier.strip()
+    name = found.name if found else tier_spelling(tier)
     held = corpus.by_tier.get(name, {})
     remove = [
         each

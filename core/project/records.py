@@ -16,6 +16,8 @@ ROLES = (SPEAKER, SOURCE, STORY, PARTITION, TRANSCRIPT)
 RECOGNISED = "recognised"
 """The tier of recognised words. It serves wherever there is no typed transcript."""
 
+WORDS = (TRANSCRIPT, RECOGNISED)
+
 FREE_TEXT = "(text)"
 """Stands in a tier's `scheme` where it holds words, not classes."""
 
@@ -25,6 +27,11 @@ Origin = Literal["import", "person", "model", "accepted", "settled"]
 def fold(text: str) -> str:
     """Return the form in which two spellings of a label or a name are equal."""
     return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+
+
+def tier_spelling(name: str) -> str:
+    """Return the name to store for a tier. A `Speaker` must be the `speaker` that splits use."""
+    return fold(name) if fold(name) in (*ROLES, RECOGNISED) else " ".join(name.split())
 
 
 class Recording(NamedTuple):

@@ -1,6 +1,7 @@
 """An open project. Each edit is stored at once, and can be undone."""
 
 import hashlib
+import os
 from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import count
@@ -13,7 +14,16 @@ from filelock import FileLock, Timeout
 from tenor.core.errors import FileError
 from tenor.core.places import home_folder
 from tenor.core.project.database import Database
-from tenor.core.project.records import Corpus, Problem, Record, Recording, Scheme, Segment, Tier
+from tenor.core.project.records import (
+    Corpus,
+    Problem,
+    Record,
+    Recording,
+    Scheme,
+    Segment,
+    Tier,
+    fold,
+)
 
 
 @dataclass(frozen=True)
@@ -53,7 +63,8 @@ class Project:
         self.path = self._database.path
         locks = home_folder() / "locks"
         locks.mkdir(exist_ok=True)
-        name = hashlib.sha256(bytes(path.resolve())).hexdigest()[:24]
+        # On macOS and Windows, paths that differ in letter case or Unicode form name one file.
+        name = hashlib.sha256(os.fsencode(fold(str(path.resolve())))).hexdigest()[:24]
         self._lock = FileLock(locks / name, thread_local=False)
         try:
             self._lock.acquire(blocking=False)
@@ -76,6 +87,9 @@ class Project:
     @classmethod
     def create(cls, path: Path) -> "Project":
         return cls(Database.create(path).path)
+
+    def is_at(self, path: Path) -> bool:
+        return path.is_file() and self.path.is_file() and self.path.samefile(path)
 
     def close(self) -> None:
         self._lock.release()

@@ -20,7 +20,7 @@ def commands(
 ) -> Commands:
     timeline, canvas = desk.timeline, desk.timeline.canvas
     return {
-        "Listen": [
+        "&Listen": [
             Command("Play or stop", "Space", timeline.toggle),
             Command("Play the selection", "Shift+Space", desk.play_selection),
             Command("Loop on or off", "L", timeline.loop.click),
@@ -30,7 +30,7 @@ def commands(
             Command("Zoom to the selection", "Z", desk.zoom_to_selection),
             Command("Show the whole recording", "F", lambda: canvas.show_span(0, 1e9)),
         ],
-        "Go": [
+        "&Go": [
             Command("Next segment", "Alt+Right", lambda: desk.step(1)),
             Command("Previous segment", "Alt+Left", lambda: desk.step(-1)),
             Command("Next unlabelled segment", "G", desk.next_waiting),
@@ -39,7 +39,7 @@ def commands(
             Command("Next recording", "PgDown", lambda: desk.step_recording(1)),
             Command("Previous recording", "PgUp", lambda: desk.step_recording(-1)),
         ],
-        "Segment": [
+        "&Segment": [
             Command("Add the selection as a segment", "Return", desk.add),
             Command("Start it at the cursor", "I", lambda: desk.move(canvas.time, None)),
             Command("End it at the cursor", "O", lambda: desk.move(None, canvas.time)),
@@ -52,7 +52,7 @@ def commands(
             Command("Write a note", "N", inspector.note.setFocus),
             Command("Mark as unsure", "U", desk.toggle_unsure),
         ],
-        "Labels": [
+        "L&abels": [
             Command("New tier\u2026", "", panel.new_tier),
             Command("Edit this tier and its classes\u2026", "", panel.edit_tier),
             Command("Cut recordings\u2026", "Ctrl+K", helpers.cut),

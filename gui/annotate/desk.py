@@ -10,6 +10,7 @@ from tenor.core.annotation.board import Board, Place, Slot
 from tenor.core.annotation.suggestions import Suggestion
 from tenor.core.errors import TenorError
 from tenor.core.project.records import ROLES, Origin
+from tenor.core.wording import counted
 from tenor.gui.session import Session
 from tenor.gui.timeline.timeline import Timeline
 
@@ -109,7 +110,6 @@ class Desk(QObject):
     def choose_tier(self, tier: str) -> None:
         if tier != self.tier:
             self.tier, self.suggestions = tier, {}
-            self.session.remember("tier", tier)
         self.moved.emit()
 
     def _following(self) -> Slot | None:
@@ -164,10 +164,13 @@ class Desk(QObject):
         elif following and not (self.slot and self.slot.waiting):  # It was part of the same story.
             self.next_waiting()
         elif not following and not self._following():
-            self.session.said.emit("Every segment in the list has a label.")
+            uncut = len(self.board().uncut(self.order))
+            more = f" Yet to be cut: {counted(uncut, 'recording')}." if uncut else ""
+            self.session.said.emit(f"Every segment in the list has a label.{more}")
 
     def accept(self) -> None:
-        if suggestion := self.suggestion(self.slot):
+        slot, selection = self.slot, self.timeline.canvas.selection
+        if slot and selection in (None, slot.span) and (suggestion := self.suggestion(slot)):
             self.label(suggestion.label, "accepted")
 
     def write(self, slot: Slot | None, text: str, tier: str | None = None) -> None:

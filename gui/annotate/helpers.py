@@ -49,6 +49,8 @@ class Helpers:
             return
         scope, tier = self._scope(), Choice("Tier", list(desk.session.corpus.by_tier))
         tier.choose(desk.label_tiers()[0] if desk.board().shared else desk.tier)
+        if not desk.board(tier.value()).is_cut:
+            scope.setCurrentIndex(scope.count() - 1)
         how = Choice("Cut", {True: "At pauses in the speech", False: "Into fixed chunks"})
         pause, longest, chunk = (
             _seconds(0.3, 0.05, 5, 0.05),
@@ -144,14 +146,14 @@ class Helpers:
                 desk.open(desk.recording)
 
         def done(_: object) -> None:
-            count = sum(len(each.phrases) for each in results)
-            session.said.emit(
-                f"{stage} found {counted(count, noun)} in {counted(len(results), 'recording')}."
-            )
-            empty = [each for each in results if not each.phrases]
+            counts = [len(each.phrases) for each in results if each.phrases]
+            found = f"{counted(sum(counts), noun)} in {counted(len(counts), 'recording')}"
+            session.said.emit(f"{stage} found {found}.")
+            # A file that the list already marks as unreadable is no reason to interrupt.
+            empty = [e for e in results if not (e.phrases or (e.problem and e.recording.problem))]
             causes = [Skipped(e.recording.name, e.problem or "no speech was found") for e in empty]
             if causes:
-                tell(self._parent, stage, "Nothing came of these recordings.", causes)
+                tell(self._parent, stage, f"{stage} found nothing in these recordings.", causes)
 
         session.jobs.start(
             stage,

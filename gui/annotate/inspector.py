@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 from tenor.core.annotation.board import Slot
 from tenor.core.audio.media import clock
 from tenor.core.project.consensus import voice
+from tenor.core.project.records import WORDS
 from tenor.gui.annotate.desk import Desk
 from tenor.gui.widgets.basic import Elided, column, disable, on_key, row
 
@@ -18,13 +19,13 @@ class Inspector(QWidget):
         self._slot: Slot | None = None
         self._tier = ""
         self.where = Elided(role="muted")
+        self.words = Elided()
         self.text, self.note = QLineEdit(), QLineEdit(placeholderText="Note (N)")
         self.text.setAccessibleName("Label or words")
         self.note.setAccessibleName("Note")
         self.unsure = QCheckBox("Unsure")
-        self.setLayout(
-            column(self.where, row((self.text, 3), (self.note, 2), self.unsure), spacing=4)
-        )
+        fields = row((self.text, 3), (self.note, 2), self.unsure)
+        self.setLayout(column(self.words, self.where, fields, spacing=4))
         for field in (self.text, self.note):
             field.editingFinished.connect(self.commit)
             field.returnPressed.connect(desk.timeline.canvas.setFocus)
@@ -77,3 +78,8 @@ class Inspector(QWidget):
                     where += f" ({each.note})" if each.note else ""
             where += " \u00b7 accepted from a suggestion" * bool(own and own.origin == "accepted")
         self.where.setText(where)
+        # On the timeline, a short segment has room for only a word or two.
+        tiers = [t for t in WORDS if t in board.corpus.by_tier and not board.words]
+        said = (desk.board(tier).words_at(slot) for tier in tiers if slot)
+        self.words.setText(next(filter(None, said), "")[:600])
+        self.words.setVisible(bool(tiers))

@@ -105,7 +105,7 @@ def shortcut_sheet(parent: QWidget, commands: Commands) -> QDialog:
     grids = QGridLayout(), QGridLayout()
     for i, (title, keys) in enumerate(groups.items()):
         grid = grids[i > 2]
-        grid.addWidget(heading := label(title, "heading"), grid.rowCount(), 0)
+        grid.addWidget(heading := label(title.replace("&", ""), "heading"), grid.rowCount(), 0)
         heading.setContentsMargins(0, 8, 0, 0)
         for what, key in keys.items():
             grid.addWidget(label(what), line := grid.rowCount(), 0)

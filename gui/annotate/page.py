@@ -4,9 +4,8 @@ from functools import partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QHideEvent, QShowEvent
-from PySide6.QtWidgets import QAbstractButton, QMainWindow
+from PySide6.QtWidgets import QAbstractButton, QMainWindow, QSplitter
 
-from tenor.core.audio.chunks import Preparation
 from tenor.core.learning.items import targets_of
 from tenor.core.project.records import fold
 from tenor.gui.annotate.agreement import AgreementDialog
@@ -22,7 +21,7 @@ from tenor.gui.annotate.suggesting import SuggestionBox
 from tenor.gui.annotate.tier_track import TierTrack
 from tenor.gui.session import Session
 from tenor.gui.timeline.timeline import Timeline
-from tenor.gui.widgets.basic import Choice, button, card, holding, label, row
+from tenor.gui.widgets.basic import Choice, button, card, label
 from tenor.gui.widgets.page import ProjectPage
 from tenor.gui.widgets.video import VideoView
 
@@ -52,18 +51,20 @@ class AnnotatePage(ProjectPage):
         self.tracks: dict[str, TierTrack] = {}
         self.cut = button("Cut\u2026", self.helpers.cut, icon="content-cut")
         self.transcribe = button("Transcribe\u2026", self.helpers.transcribe, icon="text")
-        left = card(
-            label("Recordings", "heading"),
-            (self.recordings, 1),
-            self.cut,
-            self.transcribe,
-            width=215,
-        )
-        centre = card((self.timeline, 1), self.inspector)
-        self._right = card(self.video, (self.panel, 1), width=225)
+        self.export = button("Export\u2026", self.exchange.export, icon="export-variant")
+        steps = self.cut, self.transcribe, self.export
+        split = QSplitter(childrenCollapsible=False, handleWidth=10)
+        for part, least, stretch in (
+            (card(label("Recordings", "heading"), (self.recordings, 1), *steps), 215, 1),
+            (card((self.timeline, 1), self.inspector), 0, 4),
+            (card((self.video, 1), (self.panel, 3)), 225, 2),
+        ):
+            part.setMinimumWidth(least)
+            split.addWidget(part)
+            split.setStretchFactor(split.count() - 1, stretch)
+        split.setSizes([1800, 6000, 2000])
         self.lay_out(
-            holding(row(left, (centre, 1), self._right, spacing=10)),
-            "Open a folder of recordings or videos, and then cut and label them here.",
+            split, "Open a folder of recordings or videos, and then cut and label them here."
         )
         # A click on a control leaves the keys with the timeline.
         canvas = self.timeline.canvas
@@ -94,7 +95,9 @@ class AnnotatePage(ProjectPage):
             likely = [self.session.setting("tier"), *targets_of(corpus), *desk.label_tiers()]
             desk.tier = next((name for name in likely if name in corpus.by_tier), "")
         if desk.recording not in corpus.recordings:
-            desk.open(next(iter(corpus.recordings), None))
+            last = self.session.setting("recording")
+            known = last.isdecimal() and int(last) in corpus.recordings
+            desk.open(int(last) if known else next(iter(corpus.recordings), None))
         else:
             self.timeline.show_recording(corpus.recordings[desk.recording])
             self._show_place()
@@ -118,7 +121,7 @@ class AnnotatePage(ProjectPage):
         self.timeline.set_tracks(list(self.tracks.values()))
         if self.timeline.features.value() and desk.recording:
             slots = desk.board().slots(desk.recording)
-            self.timeline.set_chunking([slot.span for slot in slots if slot.span], Preparation())
+            self.timeline.set_chunking([slot.span for slot in slots if slot.span])
 
     def _bind_classes(self) -> None:
         classes = [each.shown for each in self.panel.buttons if each.shown.key]
@@ -165,9 +168,16 @@ class AnnotatePage(ProjectPage):
         self.session.hinted.emit(_HINT)
 
     def hideEvent(self, event: QHideEvent) -> None:
-        self.inspector.commit()
+        self._keep_place()
         self._show_menus(False)
         self.session.hinted.emit("")
 
     def shut_down(self) -> None:
+        self._keep_place()
+
+    def _keep_place(self) -> None:
+        """Store what is being typed, and where to go on when the project is opened again."""
         self.inspector.commit()
+        if self.desk.recording is not None:
+            self.session.remember("tier", self.desk.tier)
+            self.session.remember("recording", str(self.desk.recording))

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QAbstractButton, QCheckBox, QLineEdit, QWidget
 from tenor.core.annotation import editing
 from tenor.core.annotation.agreement import annotators
 from tenor.core.annotation.board import Board
-from tenor.core.project.blind import is_own
+from tenor.core.project.blind import OWN_ORIGINS
 from tenor.core.project.records import Class, fold
 from tenor.core.project.schemes import classes_of
 from tenor.gui import theme
@@ -122,7 +122,12 @@ class Panel(QWidget):
 
     def _ask_name(self) -> None:
         session, name = self._desk.session, QLineEdit()
-        unnamed = sum(is_own(each, "") and bool(each.text) for each in session.corpus.segments)
+        unnamed = sum(
+            count
+            for uses in session.corpus.usage.values()
+            for (text, _, author, origin), count in uses.items()
+            if text and not author and origin in OWN_ORIGINS
+        )
         mine = QCheckBox(f"The {unnamed:,} labels that have no name yet are this person's")
         mine.setChecked(bool(unnamed) and not annotators(session.corpus))
 
@@ -209,7 +214,7 @@ class Panel(QWidget):
                     each.count = counts[fold(each.shown.name)]
                     each.update()
                 left = f"{counts['']:,} still to label" if counts[""] else ""
-                left = "Select a segment and press T to type." if live.words else left
+                left = "T types the words of the selected segment." if live.words else left
                 self.left.setText(left if tier else "")
                 if not self.annotator.view().isVisible():
                     self._offer_names(names)

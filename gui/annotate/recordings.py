@@ -1,5 +1,6 @@
 """The list of recordings, each with how far its labelling has come."""
 
+from pathlib import PurePosixPath
 from typing import Any
 
 from PySide6.QtCore import (
@@ -10,8 +11,16 @@ from PySide6.QtCore import (
     Qt,
 )
 from PySide6.QtGui import QColor
-from PySide6.QtWidgets import QHeaderView, QLineEdit, QTableView, QWidget
+from PySide6.QtWidgets import (
+    QHeaderView,
+    QLineEdit,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QTableView,
+    QWidget,
+)
 
+from tenor.core.audio.media import is_media
 from tenor.core.project.records import fold
 from tenor.gui import theme
 from tenor.gui.annotate.desk import Desk
@@ -43,13 +52,25 @@ class _Progress(QAbstractTableModel):
         if recording and role == Role.DisplayRole:
             return self._state(recording.id) if index.column() else recording.name
         if recording and role == Role.ToolTipRole:
-            return tip(recording.name)
+            return tip(": ".join(filter(None, (recording.name, recording.problem))))
+        if recording and recording.problem and role == Role.DecorationRole and not index.column():
+            return theme.icon("alert-outline")
         if recording and index.column() and role == Role.ForegroundRole:
             done = self._state(recording.id) == _DONE
             return QColor(theme.colours.good if done else theme.colours.muted)
         if index.column() and role == Role.TextAlignmentRole:
             return Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
         return None
+
+
+class _Names(QStyledItemDelegate):
+    """A name that has no room loses its folders and its extension, rather than its middle."""
+
+    def initStyleOption(self, option: QStyleOptionViewItem, index: Index) -> None:
+        super().initStyleOption(option, index)
+        if option.fontMetrics.horizontalAdvance(option.text) > option.rect.width() - 12:
+            path = PurePosixPath(option.text)
+            option.text = path.stem if is_media(path) else option.text
 
 
 class RecordingList(QWidget):
@@ -63,6 +84,7 @@ class RecordingList(QWidget):
         self.view = view = QTableView(showGrid=False, wordWrap=False)
         view.setAccessibleName("Recordings")
         view.setModel(self.model)
+        view.setItemDelegateForColumn(0, _Names(view))
         view.setTabKeyNavigation(False)
         view.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         view.setSelectionBehavior(view.SelectionBehavior.SelectRows)

@@ -14,6 +14,8 @@ from tenor.gui.widgets.dialogs import after_download
 _SETS = ("whisper-base", "mrcg")
 _ORDERS = {True: "Most to learn from first", False: "In order of time"}
 
+_NEEDS = f"This needs {FEWEST_LABELS} labels, of two classes or more, and something left to label."
+
 
 class SuggestionBox(QWidget):
     def __init__(self, desk: Desk) -> None:
@@ -78,8 +80,8 @@ class SuggestionBox(QWidget):
         self.guess.setText(guess.label + sure if guess else "")
         for each in (self.guess, self.accept):
             each.setVisible(bool(guess))
-        waiting = f"Suggestions start at {FEWEST_LABELS} labels of two classes or more."
-        self.state.setText(waiting)
+        busy = self._later.isActive() or (self._job and self._job.running)
+        self.state.setText("Learning from your labels\u2026" if busy else _NEEDS)
         self.state.setVisible(active and not desk.suggestions and not guess)
 
     def _refit(self) -> None:
@@ -101,3 +103,4 @@ class SuggestionBox(QWidget):
             done=show,
             failed=desk.timeline.banner.show_error,
         )
+        self._job.ended.connect(lambda: self.state.setText(_NEEDS))

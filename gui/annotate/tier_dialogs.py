@@ -13,7 +13,7 @@ from PySide6.QtWidgets import (
 
 from tenor.core.annotation import tiers
 from tenor.core.errors import TenorError
-from tenor.core.project.records import FREE_TEXT, Class
+from tenor.core.project.records import FREE_TEXT, Class, tier_spelling
 from tenor.core.project.schemes import classes_of, coloured
 from tenor.gui.annotate.desk import Desk
 from tenor.gui.widgets.basic import STRETCH, Choice, button, dot, holding, label, row
@@ -31,9 +31,10 @@ class NewTierDialog(Dialog):
             for name, classes in tiers.schemes_on_offer(corpus).items()
         }
         self.scheme = Choice("Holds", {**offered, "": "Classes of my own", FREE_TEXT: "Words"})
+        advice = label("A tier is a row under the sound, which holds segments and their labels.")
         self.name, self.classes = QLineEdit(), QLineEdit(placeholderText="calm, tense, amused")
         self._form = form({"Holds": self.scheme, "Classes": self.classes, "Name": self.name})
-        super().__init__(parent, "New tier", "Add", self._add, self._form)
+        super().__init__(parent, "New tier", "Add", self._add, advice, self._form)
         self.setMinimumWidth(600)
         self.scheme.currentIndexChanged.connect(self._scheme_chosen)
         self.scheme.choose(next((name for name in offered if not corpus.tier(name)), ""))
@@ -126,7 +127,7 @@ class EditTierDialog(Dialog):
                 raise TenorError(f"A key is one digit or letter. These are in use already: {taken}")
         assert desk.session.project
         tiers.edit_tier(desk.session.project, desk.tier, self.name.text(), rows)
-        desk.tier, desk.suggestions = " ".join(self.name.text().split()), {}
+        desk.tier, desk.suggestions = tier_spelling(self.name.text()), {}
         desk.session.changed.emit()
 
     def _remove(self) -> None:

@@ -55,9 +55,9 @@ class TierTrack(SpanTrack):
         super().paint(painter, box, axis)
         if not self.marks:
             painter.setPen(QColor(theme.colours.muted))
-            advice = (
-                "Drag here to make a segment, or press a class's key to label the whole recording"
-            )
+            advice = "Press Cut, or drag here, to make segments. A digit labels the whole recording"
+            if self._desk.board(self.title).words:
+                advice = "Drag here to make a segment and type its words"
             painter.drawText(box.adjusted(8, 8, 0, 0), advice)
 
     def paint_margins(self, painter: QPainter, box: QRectF) -> None:

@@ -3,9 +3,15 @@
 from pathlib import Path
 
 from PySide6.QtCore import QItemSelection, QItemSelectionModel, QSignalBlocker, Qt
-from PySide6.QtWidgets import QLineEdit, QSplitter, QTableView, QTabWidget
+from PySide6.QtWidgets import (
+    QAbstractItemDelegate,
+    QLineEdit,
+    QSplitter,
+    QTableView,
+    QTabWidget,
+    QWidget,
+)
 
-from tenor.core.audio.chunks import Preparation
 from tenor.core.display.overview import Listing, Tally
 from tenor.core.formats.finder import find_moved
 from tenor.core.formats.importing import SYNTHETIC_NOTE
@@ -53,6 +59,7 @@ class DataPage(ProjectPage):
         self.remove = button("Remove", self._remove)
         self.annotate = button("Annotate", self._annotate, icon="waveform")
         self.run = button("Run an experiment", self._run, "primary", "flask-outline")
+        self.begin = button("Label the recordings", self._begin, "primary", "waveform")
         actions = row((self.shown, 1), self.set_value, self.remove, self.annotate)
         self._split = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=10)
         self.map, self.tabs = ItemMap(session), QTabWidget()
@@ -65,7 +72,8 @@ class DataPage(ProjectPage):
         self.tabs.currentChanged.connect(below.setHidden)
         self.map.selected.connect(self._select_recordings)
         self._split.setSizes([1050, 1050])
-        side = card(self.banner, (self.counts, 1), self.run, width=250)
+        side = card(self.banner, (self.counts, 1), self.begin, self.run, width=250)
+        self.begin.hide()
         self.lay_out(
             holding(row((self._split, 1), side, spacing=10)),
             "Open a folder, a label table or the demo, and its recordings are listed here.",
@@ -74,6 +82,8 @@ class DataPage(ProjectPage):
         for widget in (self.table, self.timeline.canvas):
             on_key(widget, "Space", self.timeline.toggle)
         on_key(self.table, "Del", self._remove)
+        on_key(self.table, "Return", self._edit_cell)
+        self.table.itemDelegate().closeEditor.connect(self._edit_ended)
         self.filters.changed.connect(self._filter)
         self.counts.target.activated.connect(self.refresh)
         self.counts.relink_wanted.connect(self._relink)
@@ -118,7 +128,8 @@ class DataPage(ProjectPage):
         self.filters.offer(listing)
         self.counts.target.offer(listing.targets or {"": "no labels yet"})
         self.counts.target.choose(listing.target)
-        disable(self.run, None if listing.target else "Label two classes or more first.")
+        self.run.setVisible(bool(listing.target))
+        self.begin.setVisible(not listing.target)
         self._filter()
         self._job = self.session.jobs.start(
             "",
@@ -148,6 +159,7 @@ class DataPage(ProjectPage):
     def _fit_columns(self) -> None:
         for i in range(self.model.columnCount()):
             least = self.table.horizontalHeader().sectionSizeHint(i)
+            least = max(least, 110) if self.model.tier(i) == SPEAKER else least
             self.table.setColumnWidth(i, min(max(self.table.sizeHintForColumn(i) + 24, least), 320))
 
     def _list(self, listing: Listing, listed: list[int]) -> None:
@@ -157,9 +169,16 @@ class DataPage(ProjectPage):
             self.table.verticalScrollBar().value(),
             self.table.currentIndex().column(),
         )
-        tiers = self.model.tiers
+        old = self.model.listing
+        if old and self.model.shows(listing, listed):
+            self.model.update(listing)
+            self._show_current()
+            return
         self.model.show(listing, listed)
-        if tiers != self.model.tiers or not tiers:
+        if not old or (old.corpus.name, list(old.values)) != (
+            listing.corpus.name,
+            self.model.tiers,
+        ):
             self._fit_columns()
         rows = {listing.recordings[i].id: row for row, i in enumerate(self.model.rows)}
         at = rows.get(current.id, 0) if current else 0
@@ -220,14 +239,30 @@ class DataPage(ProjectPage):
         track = SpanTrack(listing.target if listing else "")
         track.set_marks(marks)
         self.timeline.set_tracks([track] if marks else [])
-        self.timeline.set_chunking([(mark.start, mark.end) for mark in marks], Preparation())
+        self.timeline.set_chunking([(mark.start, mark.end) for mark in marks])
+
+    def _edit_cell(self) -> None:
+        """Edit the current cell or, where it cannot be edited, the speaker's."""
+        index = self.table.currentIndex()
+        if index.isValid() and not self.model.editable(index):
+            index = index.siblingAtColumn(self.model.column(SPEAKER))
+        if self.model.editable(index):
+            self.table.setCurrentIndex(index)
+            self.table.edit(index)
+
+    def _edit_ended(self, _: QWidget, hint: QAbstractItemDelegate.EndEditHint) -> None:
+        """Enter goes down a row, as in a spreadsheet."""
+        index = self.table.currentIndex()
+        below = index.siblingAtRow(index.row() + 1)
+        if hint == hint.SubmitModelCache and below.isValid():
+            self.table.setCurrentIndex(below)
 
     def _cell_edited(self, recording: Recording, tier: str, text: str) -> None:
         self.session.edit(edits.set_values, [recording.id], tier, text, self.session.annotator)
 
     def _ask_value(self) -> None:
         chosen = self._chosen()
-        tier = Choice("Column", dict.fromkeys([*self.model.tiers, SPEAKER]).keys())
+        tier = Choice("Column", self.model.tiers)
         tier.setEditable(True)
         tier.choose(self.model.tier(self.table.currentIndex().column()))
         value = QLineEdit(placeholderText="Leave empty to clear")
@@ -237,15 +272,27 @@ class DataPage(ProjectPage):
             self.session.edit(edits.set_values, chosen, tier.currentText(), value.text(), author)
 
         fields = dialogs.form({"Column": tier, "Value": value})
-        advice = label("Type a new name to add a column.", "muted")
+        advice = label("To add a column, type its name in the first box.", "muted")
         title = f"Set a value for {counted(len(chosen), 'recording')}"
         dialogs.Dialog(self, title, "Set", apply, fields, advice).open()
         value.setFocus()
 
     def _remove(self) -> None:
-        if chosen := self._chosen():
+        chosen, tiers = self._chosen(), self.session.corpus.by_tier
+
+        def remove() -> None:
             self.session.edit(edits.remove_recordings, chosen)
             self.session.said.emit(f"Removed {len(chosen):,} from the project. Ctrl+Z undoes this.")
+
+        held = (each for own in tiers.values() for key in chosen for each in own.get(key, ()))
+        if any(each.origin != "import" and each.start is not None for each in held):
+            text = f"Remove {counted(len(chosen), 'recording')}, and the segments labelled there?"
+            dialogs.confirm(self, "Remove", text, "Remove", remove)
+        elif chosen:
+            remove()
+
+    def _begin(self) -> None:
+        self.session.page_wanted.emit("Annotate")
 
     def _annotate(self) -> None:
         self.session.reveal(self._chosen()[0])

@@ -58,8 +58,8 @@ class Counts(QWidget):
         self.classes, self.speakers = CountBars("Classes"), CountBars("Speakers")
         self._speakers_heading = label(role="heading")
         self._no_speakers = label(
-            "Unknown. Select recordings and use Set value to name their speaker, so that "
-            "experiments can hold each voice out.",
+            "Unknown. Double-click in the speaker column and type a name, so that experiments "
+            "can hold each voice out.",
             "muted",
             wrap=True,
         )

@@ -14,6 +14,8 @@ from tenor.gui.widgets.basic import dot, tip
 
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
+_FIXED = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
+_ROLES = frozenset({Role.DisplayRole, Role.EditRole, Role.ToolTipRole, Role.DecorationRole})
 
 
 class Recordings(QAbstractTableModel):
@@ -33,6 +35,21 @@ class Recordings(QAbstractTableModel):
         self.beginResetModel()
         self.listing, self.rows, self.tiers = listing, rows, list(listing.values)
         self.endResetModel()
+
+    def shows(self, listing: Listing, rows: list[int]) -> bool:
+        """Say whether these are the rows and columns in view, whatever their cells hold."""
+        same = self.listing is not None and self.listing.recordings == listing.recordings
+        return same and rows == self.rows and self.tiers == list(listing.values)
+
+    def update(self, listing: Listing) -> None:
+        """Unlike `show`, this leaves the selection alone, and a cell that is being typed in."""
+        self.listing = listing
+        self.dataChanged.emit(
+            self.index(0, 0), self.index(self.rowCount() - 1, self.columnCount() - 1)
+        )
+
+    def column(self, tier: str) -> int:
+        return len(FIXED_COLUMNS) + self.tiers.index(tier)
 
     def recording(self, row: int) -> Recording:
         assert self.listing
@@ -62,7 +79,7 @@ class Recordings(QAbstractTableModel):
         return None
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
-        if role not in (Role.DisplayRole, Role.EditRole, Role.ToolTipRole, Role.DecorationRole):
+        if role not in _ROLES:
             return None
         assert self.listing
         text = self._text(self.rows[index.row()], index.column())
@@ -78,15 +95,15 @@ class Recordings(QAbstractTableModel):
             return self._dots.get(colour or "")
         return self._warning if problem else None
 
-    def flags(self, index: Index) -> Qt.ItemFlag:
-        flags = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
+    def editable(self, index: Index) -> bool:
+        """A cell that sums up timed segments is edited in Annotate."""
         if not (self.listing and (tier := self.tier(index.column()))):
-            return flags
-        # A cell that sums up timed segments is edited in Annotate.
-        held = self.listing.corpus.by_tier[tier].get(self.recording(index.row()).id, ())
-        return (
-            flags if any(e.start is not None for e in held) else flags | Qt.ItemFlag.ItemIsEditable
-        )
+            return False
+        held = self.listing.corpus.by_tier.get(tier, {}).get(self.recording(index.row()).id, ())
+        return all(each.start is None for each in held)
+
+    def flags(self, index: Index) -> Qt.ItemFlag:
+        return _FIXED | Qt.ItemFlag.ItemIsEditable if self.editable(index) else _FIXED
 
     def setData(self, index: Index, value: Any, role: int = Role.EditRole) -> bool:
         tier = self.tier(index.column())

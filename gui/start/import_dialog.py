@@ -9,10 +9,11 @@ from PySide6.QtWidgets import QLineEdit, QListWidget, QTableWidget, QTableWidget
 
 from tenor.core.display.overview import Tally
 from tenor.core.errors import FileError
-from tenor.core.formats.columns import IGNORED, LABEL, MEANINGS
+from tenor.core.formats.columns import FILE, IGNORED, LABEL, MEANINGS
 from tenor.core.formats.importing import build_corpus
 from tenor.core.formats.layouts import Layout, Sheet, Source, read_sheet
 from tenor.core.formats.patterns import PRESET_TITLES
+from tenor.core.formats.projects import Earlier
 from tenor.core.learning.items import targets_of
 from tenor.core.places import check_writable
 from tenor.core.project.database import SUFFIX
@@ -21,7 +22,7 @@ from tenor.core.wording import counted
 from tenor.core.work import Progress
 from tenor.gui.jobs import Job, Work
 from tenor.gui.session import Session, free_project_path
-from tenor.gui.widgets.basic import Choice, button, disable, holding, label, row
+from tenor.gui.widgets.basic import Banner, Choice, button, disable, holding, label, row
 from tenor.gui.widgets.dialogs import Dialog, form, pick_new_file
 
 _PREVIEW_ROWS = 100
@@ -39,6 +40,8 @@ def _title(layout: Layout) -> str:
 
 
 class ImportDialog(Dialog):
+    """`then` is given what to import, and a new project's path or None for the open project."""
+
     def __init__(
         self,
         parent: QWidget,
@@ -79,8 +82,12 @@ class ImportDialog(Dialog):
         self._where = holding(row((self.path, 1), button("Choose\u2026", self._choose_path)))
         self._top = form({"Labels are in": self.layouts, "Pattern": self.pattern})
         self._foot = form({"Import into": self.into, "Project file": self._where})
-        parts = self._top, (self.table, 1), self.summary, self.problems, self._foot
+        self._notice, self.go_on = Banner(), button("", role="primary")
+        self._advice = label("Under each column's name, say what it holds.", "muted")
+        above = row((self._notice, 1), self.go_on), self._top, self._advice
+        parts = *above, (self.table, 1), self.summary, self.problems, self._foot
         super().__init__(parent, f"Import {source.name}", "Import", self._import, *parts)
+        self.go_on.hide()
         self.resize(900, 600)
         self.problems.hide()
         self.layouts.currentIndexChanged.connect(self._read)
@@ -90,6 +97,18 @@ class ImportDialog(Dialog):
         )
         self.finished.connect(lambda: self._job and self._job.cancel())
         self._read()
+
+    def point_to(self, earlier: Earlier, go_on: Callable[[], object]) -> None:
+        """Offer the project that holds these recordings, which a new import would seem to empty."""
+        held, total = earlier.held, earlier.held + earlier.lacking
+        which = f"{held:,} of these {total:,}" if earlier.lacking else "these"
+        self._notice.show_note(f"Your project {earlier.path.stem} has {which} recordings already.")
+        self.go_on.setText("Open it, and add the rest" if earlier.lacking else "Open it")
+        self.go_on.clicked.connect(self.reject)
+        self.go_on.clicked.connect(lambda: go_on())
+        self.go_on.show()
+        self.go_on.setDefault(True)
+        self.go_on.setFocus()
 
     def _start(self, work: Work) -> Job:
         disable(self.yes, "Tenor is still reading.")
@@ -116,6 +135,8 @@ class ImportDialog(Dialog):
         self.table.setRowCount(len(rows) + 1)
         self.table.setColumnCount(len(sheet.table.headers))
         self.table.setHorizontalHeaderLabels(sheet.table.headers)
+        self.table.setRowHidden(0, alone := sheet.meanings == [FILE])
+        self._advice.setHidden(alone)
         self.meanings = []
         for i, (header, meaning) in enumerate(
             zip(sheet.table.headers, sheet.meanings, strict=True)

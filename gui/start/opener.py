@@ -1,5 +1,6 @@
 """Every way of getting data into the window."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -17,6 +18,8 @@ from tenor.gui.widgets import dialogs
 
 if TYPE_CHECKING:
     from tenor.core.formats.layouts import Source
+    from tenor.core.formats.projects import Earlier
+    from tenor.gui.start.import_dialog import ImportDialog
 
 _ANNOTATIONS = (".textgrid", ".eaf", ".srt", ".vtt", ".rttm")
 """Those annotation files that cannot be label tables."""
@@ -31,6 +34,7 @@ class Opener(QObject):
         super().__init__(window)
         self._session, self._window = session, window
         self._job: Job | None = None
+        self._loading: Path | None = None
 
     def ask_folder(self) -> None:
         if path := dialogs.pick_folder(self._window, "Open a folder of recordings"):
@@ -51,12 +55,17 @@ class Opener(QObject):
             self._session.annotations_dropped.emit([path, *more])
             return
 
-        def look(progress: Progress) -> "Source":
+        recent = self._session.recent()
+
+        def look(progress: Progress) -> "tuple[Source, Earlier | None]":
             from tenor.core.formats.layouts import survey, survey_several
+            from tenor.core.formats.projects import earlier_project
 
-            return survey_several([path, *more], progress) if more else survey(path, progress)
+            source = survey_several([path, *more], progress) if more else survey(path, progress)
+            return source, earlier_project(source.files, recent)
 
-        self._start(f"Looking through {path.name}", look).done.connect(self._preview)
+        job = self._start(f"Looking through {path.name}", look)
+        job.done.connect(lambda found: self._preview(*found))
 
     def open_demo(self) -> None:
         def work(progress: Progress) -> Project:
@@ -86,6 +95,7 @@ class Opener(QObject):
 
     def _start(self, title: str, work: Work) -> Job:
         self.failed.emit("")
+        self._loading = None
         self._job = self._session.jobs.start(title, work, failed=self._fail, replaces=self._job)
         return self._job
 
@@ -93,27 +103,40 @@ class Opener(QObject):
         self._session.page_wanted.emit("Start")
         self.failed.emit(message)
 
-    def _load(self, path: Path, work: Work) -> None:
-        project = self._session.project
-        if project and project.path.resolve() == path.resolve():
+    def _load(self, path: Path, work: Work, then: Callable[[], object] = lambda: None) -> None:
+        def indexed(progress: Progress) -> Project:
+            opened: Project = work(progress)
+            _ = opened.corpus.usage  # Built here, off the window's thread.
+            return opened
+
+        def show(opened: Project | None = None) -> None:
+            if opened:
+                self._session.use(opened)
             self._session.page_wanted.emit("Data")
-        else:
+            then()
 
-            def indexed(progress: Progress) -> Project:
-                opened: Project = work(progress)
-                _ = opened.corpus.usage  # Built here, off the window's thread.
-                return opened
+        if self._session.project and self._session.project.is_at(path):
+            show()
+        # After a double click, a second attempt would find the project locked by the first.
+        elif not (path == self._loading and self._job and self._job.running):
+            self._start(f"Opening {path.name}", indexed).done.connect(show)
+            self._loading = path
 
-            self._start(f"Opening {path.name}", indexed).done.connect(self._use)
-
-    def _use(self, project: Project) -> None:
-        self._session.use(project)
-        self._session.page_wanted.emit("Data")
-
-    def _preview(self, source: "Source") -> None:
+    def _preview(self, source: "Source", earlier: "Earlier | None" = None) -> "ImportDialog":
         from tenor.gui.start.import_dialog import ImportDialog
 
-        ImportDialog(self._window, self._session, source, self._import).open()
+        def add_the_rest() -> None:
+            if earlier and earlier.lacking:
+                self._preview(source).into.choose(False)
+
+        dialog = ImportDialog(self._window, self._session, source, self._import)
+        if earlier:
+            path = earlier.path
+            dialog.point_to(
+                earlier, lambda: self._load(path, lambda _: Project(path), add_the_rest)
+            )
+        dialog.open()
+        return dialog
 
     def _import(self, corpus: Corpus, path: Path | None) -> None:
         """Import into a new project at `path` or, with none, into the open one."""

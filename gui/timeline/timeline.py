@@ -7,7 +7,6 @@ from PySide6.QtCore import QSignalBlocker, Qt, QTimer, Signal
 from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QScrollBar, QWidget
 
-from tenor.core.audio.chunks import Preparation
 from tenor.core.audio.media import clock
 from tenor.core.display.picture import VIEWS, Picture
 from tenor.core.errors import TenorError
@@ -55,7 +54,6 @@ class Timeline(QWidget):
         self._sound_tracks = [self.wave, self.gram] if gram else [self.wave]
         self._tracks: Sequence[Track] = ()
         self._spans: list[Span] = []
-        self._how = Preparation()
         self._mapping: Job | None = None
         self._waiting: tuple[float, float | None] | None = None
         self._playing: tuple[float, float | None] = 0, None
@@ -130,12 +128,12 @@ class Timeline(QWidget):
         self._spans = [Span(path)] if path else []
         self._map_chunks()
 
-    def set_chunking(self, spans: Sequence[tuple[float, float]], how: Preparation) -> None:
+    def set_chunking(self, spans: Sequence[tuple[float, float]]) -> None:
         """Cut these spans into chunks or, with none, the whole recording."""
         path = self.recording.file if self.recording else None
         wanted = ([Span(path, *span) for span in spans] or [Span(path)]) if path else []
-        if (wanted, how) != (self._spans, self._how):
-            self._spans, self._how = wanted, how
+        if wanted != self._spans:
+            self._spans = wanted
             self._map_chunks()
 
     @property
@@ -277,13 +275,13 @@ class Timeline(QWidget):
         self._show_map(None, "Computing\u2026")
         if not self.picture.complete:
             return
-        corpus, spans, how = self._session.corpus, self._spans, self._how
+        corpus, spans = self._session.corpus, self._spans
 
         def work(progress: Progress) -> "ChunkMap":
             from tenor.core.display.chunk_map import chunk_map
 
             # One core is left to the window and the sound.
-            return chunk_map(corpus, spans, spec, how, Resources(1, True, progress))
+            return chunk_map(corpus, spans, spec, Resources(1, True, progress))
 
         self._mapping = self._session.jobs.start(
             "Chunk features" if self.picture.seconds > 60 else "",

@@ -148,7 +148,7 @@ def test_an_export_finds_its_way_back(project_of, tmp_path, form):
             (key, "speaker", None, None, "007"),
         )
     notes = export_annotations(project.corpus, range(1, 6), tmp_path / "in", form)
-    assert "unlabelled.wav: Without sound or without labels, no file is written." in notes
+    assert "unlabelled.wav: No labels, so no file is written." in notes
     assert bring(other, tmp_path / "in") == {}
     whole = [(k, t, a or 0, b or 10, text) for k, t, a, b, text in held(project)]
     assert held(other) == whole

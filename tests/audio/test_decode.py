@@ -72,6 +72,13 @@ def test_an_empty_or_inverted_channel_gives_the_mono_sound(tmp_path, speech, gai
     np.testing.assert_allclose(heard(path), speech, atol=1e-6)
 
 
+def test_tags_that_are_not_utf8_do_no_harm(tmp_path, speech):
+    path = write_media(tmp_path / "a.wav", speech, "pcm_s16le", rate=16_000)
+    assert b"Lavf" in path.read_bytes()
+    path.write_bytes(path.read_bytes().replace(b"Lavf", "Grüß".encode("cp1252")))
+    assert len(heard(path)) == len(speech)
+
+
 def test_bad_files_name_their_cause(tmp_path, speech):
     whole = write_wav(tmp_path / "whole.wav", speech).read_bytes()
     flac = write_wav(tmp_path / "whole.flac", speech).read_bytes()

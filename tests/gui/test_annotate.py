@@ -2,8 +2,8 @@ import shutil
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QPoint
-from PySide6.QtWidgets import QLineEdit
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtWidgets import QLineEdit, QMessageBox
 from support import DEMO, grey_pictures, write_media
 
 from tenor.core.audio.sound import Sound
@@ -133,6 +133,8 @@ def test_transcribe_then_correct_the_words(ui, page):
     ui.answer("Transcribe")
     ui.settle()
     assert "Mittwoch" in " ".join(texts(ui, "recognised"))
+    ui.drag(page.timeline.canvas, point(page, 0.5, "attitude"), point(page, 2, "attitude"))
+    assert page.inspector.words.text() == texts(ui, "recognised")[0]
     ui.click(page.timeline.canvas, point(page, 1.2, "recognised"))
     ui.press("T", "Ctrl+A", "H", "I", "Return")
     assert texts(ui, "recognised")[0] == "hi"
@@ -212,8 +214,54 @@ def test_export_then_import_and_a_bad_file_changes_nothing(ui, page, tmp_path):
     assert list(ui.session.corpus.by_tier) == ["attitude"]
 
 
+def test_work_goes_on_where_it_stopped(ui, page):
+    cut_all(ui, page)
+    ui.press("1", "2", "3", "4")
+    path, place = ui.session.project.path, page.desk.slot.place
+    ui.open_demo()
+    ui.window.opener.open(path)
+    ui.settle()
+    assert ui.page("Annotate").desk.slot.place == place
+
+
+def test_an_unreadable_file_is_marked_and_neither_queued_nor_reported_again(ui, page, tmp_path):
+    write_media(tmp_path / "vlogs/ab.mp4", None, None, pictures=grey_pictures(1))
+    ui.window.opener.open(tmp_path / "vlogs")
+    ui.answer("Open it, and add the rest")
+    ui.answer("Import")
+    ui.settle()
+    ui.page("Annotate")
+    assert "no sound track" in page.recordings.model.index(2, 0).data(Qt.ItemDataRole.ToolTipRole)
+    ui.until(lambda: page.panel.left.text() == "2 still to label")
+    ui.click(page.cut)
+    ui.answer("Cut")
+    ui.settle()
+    assert ui.window.status.summary.text() == "Cutting found 6 segments in 2 recordings."
+    assert not ui.window.findChildren(QMessageBox)
+
+
+def test_the_last_label_says_what_is_yet_to_be_cut(ui, page):
+    ui.click(page.cut)
+    ui.choose(ui.dialog().findChild(Choice), "This recording")
+    ui.answer("Cut")
+    ui.settle()
+    page.setFocus()
+    ui.press("1", "2", "3")
+    assert "Yet to be cut: 1 recording" in ui.window.status.summary.text()
+
+
+def test_removing_a_recording_with_labelled_segments_asks_first(ui, page):
+    cut_all(ui, page)
+    ui.press("1")
+    ui.page("Data")
+    ui.press("Del")
+    assert len(ui.session.corpus.recordings) == 2
+    ui.answer("Remove")
+    assert len(ui.session.corpus.recordings) == 1
+
+
 def test_the_shortcut_sheet_and_the_menus_list_the_keys(ui, page):
-    assert "Segment" in [action.text() for action in ui.window.menuBar().actions()]
+    assert "&Segment" in [action.text() for action in ui.window.menuBar().actions()]
     ui.press("?")
     assert "Shift+Space" in [
         each.text() for each in ui.dialog().findChildren(type(page.panel.left))

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QApplication, QLineEdit
 from support import DEMO, ROOT, write_csv
 
 from tenor.core import evaluate
-from tenor.core.project.store import read_project
+from tenor.core.project.store import Project, read_project
 
 
 def cell(page, row, column):
@@ -52,6 +52,40 @@ def test_the_import_dialog_takes_a_pattern_and_a_corrected_column(ui, tmp_path):
     ui.answer("Import")
     ui.settle()
     assert list(read_project(ui.session.project.path).by_tier) == ["speaker", "mood"]
+
+
+def test_speakers_are_typed_down_the_table_and_the_folder_leads_back_to_them(ui, tmp_path):
+    for i in (1, 2, 3):
+        shutil.copy(DEMO / f"story-0{i}.opus", tmp_path)
+    ui.open_folder(tmp_path)
+    data, path = ui.window.page("Data"), ui.session.project.path
+    assert data.begin.isVisible() and not data.run.isVisible()
+    ui.press("Return")
+    for name in ("007", "NA", "<b>"):
+        ui.type(data.table.focusWidget(), name)
+        ui.press("Return")
+        ui.until(data.table.hasFocus)
+        ui.press("Return")
+        ui.settle()
+    ui.press("Esc")
+    ui.open_demo()
+    ui.window.opener.open(tmp_path)
+    ui.answer("Open it")
+    ui.settle()
+    assert ui.session.project.path == path
+    assert [cell(data, row, 2) for row in range(3)] == ["007", "NA", "<b>"]
+
+
+def test_a_double_click_opens_a_recent_project_once(ui):
+    ui.open_demo()
+    path = ui.session.project.path
+    ui.session.use(Project.create(path.with_name("other.tenor")))
+    start = ui.page("Start")
+    for signal in (start.recent.itemClicked, start.recent.itemActivated):
+        signal.emit(start.recent.item(1))
+        time.sleep(0.2)
+    ui.settle()
+    assert (start.banner.text(), ui.session.project.path) == ("", path)
 
 
 def test_a_bad_file_is_explained_on_the_start_page(ui, tmp_path):

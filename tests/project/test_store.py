@@ -1,14 +1,18 @@
 import shutil
 import sqlite3
+import subprocess
+import sys
 from contextlib import closing
 
 import pytest
 from support import DEMO, FIXTURES
 
 from tenor.core import TenorError, open_data
+from tenor.core.annotation import tiers
 from tenor.core.bench.storage import History
 from tenor.core.feedback.library import load_review
 from tenor.core.formats.finder import find_moved
+from tenor.core.formats.projects import new_project
 from tenor.core.learning.items import items_of
 from tenor.core.project import edits
 from tenor.core.project.store import Project, read_project
@@ -70,6 +74,26 @@ def test_a_project_cannot_be_opened_twice_or_made_over(project):
     project.close()
     with Project(project.path) as again:
         assert len(again.corpus.recordings) == 63
+
+
+def test_another_process_cannot_open_it_under_another_spelling(project):
+    # Where the disk tells cases apart, a second link stands in for the second spelling.
+    if not (other := project.path.with_name(project.path.name.upper())).exists():
+        other.hardlink_to(project.path)
+    code = (
+        "import sys, pathlib, tenor.core.project.store as s; s.Project(pathlib.Path(sys.argv[1]))"
+    )
+    done = subprocess.run([sys.executable, "-c", code, other], capture_output=True, text=True)
+    assert "open in another" in done.stderr
+    assert project.is_at(other)
+
+
+def test_a_column_typed_as_speaker_in_any_case_names_the_speakers(tmp_path):
+    with new_project(tmp_path / "a.tenor", open_data(DEMO / "story-01.opus")) as project:
+        edits.set_values(project, list(project.corpus.recordings), " Speaker", "Ann")
+        tiers.add_tier(project, "SOURCE", ["x"])
+        assert list(project.corpus.by_tier) == ["speaker", "source"]
+        assert items_of(project.corpus, None)[0].value("speaker") == "Ann"
 
 
 @pytest.mark.parametrize(

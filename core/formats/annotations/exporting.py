@@ -68,7 +68,8 @@ def export_annotations(
         if recording.file and segments:
             jobs.append((recording, segments, folder / f"{names[recording.id]}{suffix}"))
         else:
-            notes["Without sound or without labels, no file is written."].append(recording.name)
+            lacking = "labels" if recording.file else "sound"
+            notes[f"No {lacking}, so no file is written."].append(recording.name)
     if not overwrite:
         check_free(path for _, _, path in jobs)
     for done, (recording, segments, path) in enumerate(jobs):

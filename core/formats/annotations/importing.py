@@ -1,6 +1,5 @@
 """Bring annotation files into a project."""
 
-from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
@@ -15,9 +14,8 @@ from tenor.core.formats.annotations.model import CUES, LABELS, Cue, Track
 from tenor.core.formats.annotations.rttm import TIER_SIGN
 from tenor.core.formats.finder import files_under
 from tenor.core.formats.names import distinct
-from tenor.core.project.consensus import overlap
+from tenor.core.project.consensus import rivals, start_of, starting_near
 from tenor.core.project.records import (
-    ROLES,
     SPEAKER,
     TRANSCRIPT,
     Corpus,
@@ -25,6 +23,7 @@ from tenor.core.project.records import (
     Segment,
     Tier,
     fold,
+    tier_spelling,
 )
 from tenor.core.project.schemes import is_blank
 from tenor.core.project.store import Project
@@ -170,11 +169,11 @@ def _nearest(placed: list[Placed], skipped: list[Skipped]) -> list[Placed]:
     for each in placed:
         claims[each.match.recording.id, fold(each.file.name)][each.file] = each.match
     lost = set()
-    for (key, _), rivals in claims.items():
-        first, *others = sorted(rivals, key=lambda path: rivals[path].nearness, reverse=True)
-        tied = bool(others) and rivals[first].nearness == rivals[others[0]].nearness
-        for path in rivals if tied else others:
-            rival, name = others[0] if path == first else first, rivals[path].recording.name
+    for (key, _), files in claims.items():
+        first, *others = sorted(files, key=lambda path: files[path].nearness, reverse=True)
+        tied = bool(others) and files[first].nearness == files[others[0]].nearness
+        for path in files if tied else others:
+            rival, name = others[0] if path == first else first, files[path].recording.name
             skipped.append(Skipped(str(path), f"{rival} also fits {name}; import one at a time"))
             lost.add((key, path))
     return [each for each in placed if (each.match.recording.id, each.file) not in lost]
@@ -216,7 +215,7 @@ def apply(project: Project, imported: Imported) -> Applied:
         if each.match.recording.id in corpus.recordings:
             key = fold(each.tier)
             if key not in tiers:
-                name = key if key in ROLES else each.tier
+                name = tier_spelling(each.tier)
                 tiers[key] = corpus.tier(each.tier) or Tier(project.new_id(), name)
             arriving[each.match.recording.id, tiers[key].name].append(each)
     added: list[Segment] = []
@@ -251,31 +250,22 @@ class _Timeline:
     def __init__(self, segments: list[Segment], seconds: float) -> None:
         said = [each for each in segments if each.origin != "model"]
         self._whole = [each for each in said if each.start is None]
-        self._timed = sorted((each for each in said if each.start is not None), key=_start)
+        self._timed = sorted((each for each in said if each.start is not None), key=start_of)
         self._seconds = seconds
-
-    def _near(self, time: float, reach: float) -> list[Segment]:
-        first = bisect_left(self._timed, time - reach, key=_start)
-        return self._timed[first : bisect_right(self._timed, time + reach, key=_start)]
 
     def twins(self, new: Segment) -> list[Segment]:
         """List the segments that already say all that `new` does."""
-        start, end = _start(new), new.end or 0
-        near = self._near(start, _SAME_SECONDS)
+        start, end = start_of(new), new.end or 0
+        near = starting_near(self._timed, start, _SAME_SECONDS)
         same = [each for each in near if abs((each.end or 0) - end) <= 2 * _SAME_SECONDS]
         if not start and end >= self._seconds - _SAME_SECONDS:
             same += self._whole
         return [each for each in same if not new.text or each.text.split() == new.text.split()]
 
     def outdated_by(self, new: Segment) -> list[Segment]:
-        near = self._near(_start(new), (new.end or 0) - _start(new))
         return [
             each
-            for each in near
+            for each in rivals(self._timed, new)
             if each.origin == "import" and not (each.note or each.unsure)
-            if overlap(each, new) >= 0.5 and (new.text or not each.text)
+            if new.text or not each.text
         ]
-
-
-def _start(segment: Segment) -> float:
-    return segment.start or 0.0
