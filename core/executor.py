@@ -12,10 +12,9 @@ from pathlib import Path
 from typing import Any, Protocol, TypeVar
 
 from tenor.core.errors import TenorError
+from tenor.core.work import Check, unchecked
 
 R = TypeVar("R")
-Check = Callable[[], None]
-"""Raises if the work should stop."""
 
 _WAIT_SECONDS = 10
 
@@ -63,7 +62,7 @@ def _same(sealed: _Sealed) -> _Sealed:
 
 def _call(work: Callable[..., R], *sealed: _Sealed) -> R | TenorError:
     try:
-        return work(*(each.value for each in sealed), lambda: None)
+        return work(*(each.value for each in sealed), unchecked)
     except TenorError as error:  # Returned, so that the workers' logs are kept for real faults.
         return error
 

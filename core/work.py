@@ -22,6 +22,13 @@ Progress = Callable[[str, float, float], None]
 It may raise `Cancelled`.
 """
 
+Check = Callable[[], None]
+"""Called now and then by long work. It raises `Cancelled` once that is no longer wanted."""
+
+
+def unchecked() -> None:
+    """Never cancel."""
+
 
 def quiet(stage: str, done: float, total: float) -> None:
     """Ignore progress."""

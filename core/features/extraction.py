@@ -16,10 +16,10 @@ from tenor.core.audio.chunks import SHORTEST_SECONDS, Preparation, prepare
 from tenor.core.audio.media import RATE, clock
 from tenor.core.audio.sound import Sound
 from tenor.core.errors import FileError
-from tenor.core.executor import Check, Executor, executor_at
+from tenor.core.executor import Executor, executor_at
 from tenor.core.features.cache import Cache, Chunks
 from tenor.core.features.spec import Extractor, FrameSource, SoundSet
-from tenor.core.work import Progress, blas_threads, cores, in_parallel, quiet
+from tenor.core.work import Check, Progress, blas_threads, cores, in_parallel, quiet
 
 _PIPELINE_VERSION = 1
 """Raise it when decoding or chunking gives other samples."""

@@ -1,6 +1,6 @@
 """An experiment: a recipe run on a corpus, fold by fold."""
 
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Generator, Sequence
 from dataclasses import replace
 from functools import cached_property
 
@@ -22,17 +22,16 @@ from tenor.core.learning.results import UNSCORED, Evaluation, Result, Setup
 from tenor.core.learning.schedule import Cost, batches, cost_of
 from tenor.core.learning.splits import Fold
 from tenor.core.project.records import Corpus
-from tenor.core.work import blas_threads, cores, in_parallel
+from tenor.core.work import Check, blas_threads, cores, in_parallel
 
 _PARALLEL_BYTES = 600 * 2**20
 
-Report = Callable[[], None]
 _Task = tuple[list[Cell], int]
 """Cells that share a fold's work, and that fold's number or `UNSCORED`."""
 
 
 def _tested(
-    study: Study, fold: Fold, cells: list[Cell], candidates: list[Cell], threads: int, check: Report
+    study: Study, fold: Fold, cells: list[Cell], candidates: list[Cell], threads: int, check: Check
 ) -> list[Tested | TenorError]:
     """Run cells on one fold, here or on a cluster's worker."""
     fitter = Fitter(Training(study, fold, check, threads))
@@ -136,7 +135,7 @@ class Experiment:
         done = {cell for cell, result in self.results.items() if result.finished}
         return [cell for cell in self.cells if cell not in done and cell not in self.failed]
 
-    def run(self, cells: Sequence[Cell] = (), report: Report | None = None) -> Generator[Result]:
+    def run(self, cells: Sequence[Cell] = (), report: Check | None = None) -> Generator[Result]:
         """Yield a cell's result each time that it grows by a fold. Cheap cells come first.
 
         A run that was stopped carries on from the folds that it had finished.
@@ -171,7 +170,7 @@ class Experiment:
                     tasks.append((left, number))
         return tasks
 
-    def _run(self, tasks: list[_Task], workers: int, check: Report) -> Generator[Result]:
+    def _run(self, tasks: list[_Task], workers: int, check: Check) -> Generator[Result]:
         workers, executor = min(workers, len(tasks)), self.resources.executor
         study, each_has = executor.share(self.study), self._cores // workers
 

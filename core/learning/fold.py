@@ -1,6 +1,6 @@
 """One training fold: all that is fitted on its items, and shared by the cells that run on it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -12,6 +12,7 @@ from tenor.core.errors import TenorError
 from tenor.core.features.fits import Fit, steadied
 from tenor.core.features.sets import set_named, sets_in
 from tenor.core.features.spec import EncodedSet, Encoder, FrameSet, Job
+from tenor.core.learning.algebra import blocks
 from tenor.core.learning.balancing import balanced
 from tenor.core.learning.choices import BY_CHUNK
 from tenor.core.learning.classifiers.machines import Machine
@@ -21,9 +22,9 @@ from tenor.core.learning.reduction import Reduction
 from tenor.core.learning.space import Block, Sample, Scaler, Space
 from tenor.core.learning.splits import Fold, Plan
 from tenor.core.project.records import fold as folded
-from tenor.core.work import blas_threads, in_parallel, quiet
+from tenor.core.work import Check, blas_threads, in_parallel, quiet
 
-_BATCH = 256
+_BATCH = 1024
 
 
 @dataclass(frozen=True)
@@ -72,7 +73,7 @@ class Prepared:
 class Training:
     """Nothing here reads the label of an item outside `fold.train`, or fits on its features."""
 
-    def __init__(self, study: Study, fold: Fold, check: Callable[[], None], cores: int = 1) -> None:
+    def __init__(self, study: Study, fold: Fold, check: Check, cores: int = 1) -> None:
         self.study, self.fold, self.check, self.cores = study, fold, check, cores
         self._order = np.concatenate([fold.train, fold.test])
         self._place = np.full(len(study.y), -1)
@@ -132,7 +133,7 @@ class Training:
             scaler = Scaler.standardise(values, train)
             # Only the state is needed from here on, and the rows of `words` are large.
             fit = fit and replace(fit, values=values[:0])
-            self._encoded[key] = Encoded(Block(values, train), scaler, fit)
+            self._encoded[key] = Encoded(Block(values, train, self.check), scaler, fit)
         return self._encoded[key]
 
     def _refuse_target_in(self, name: str) -> None:
@@ -145,9 +146,9 @@ class Training:
         self.check()
         recipe = self.study.recipe
         encoded = [self.encoded(name, inputs.aggregate, items) for name, _ in inputs.sets]
-        blocks = [each.block for each in encoded]
-        if not self._space or self._space[:2] != (inputs, blocks):
-            self._space = inputs, blocks, Space(blocks, [weight for _, weight in inputs.sets])
+        parts = [each.block for each in encoded]
+        if not self._space or self._space[:2] != (inputs, parts):
+            self._space = inputs, parts, Space(parts, [weight for _, weight in inputs.sets])
         space = self._space[2]
         labels, y = np.unique(self.study.y[items], return_inverse=True)
         y = np.repeat(y, self.study.dataset.counts(inputs.aggregate)[items])
@@ -155,7 +156,7 @@ class Training:
         reduction = None
         if recipe.reduce != "none":
             reduction = Reduction.fit(sample, recipe.reduce)
-            reduced = Space([Block(reduction.apply(space.values()), space.train)], [1])
+            reduced = Space([Block(reduction.apply(space.values()), space.train, self.check)], [1])
             sample = Sample(reduced, sample.rows, y, self.check)
         sample = balanced(sample, recipe.balance, recipe.seed)
         return Prepared(inputs, encoded, reduction, sample, labels)
@@ -165,10 +166,11 @@ class Training:
         aggregate = prepared.inputs.aggregate
         rows = self._rows(items, aggregate)
         scores = np.full((len(machines), len(rows), len(self.study.classes)), -np.inf)
-        for start in range(0, len(rows), _BATCH):
+        reads = machines[0].reads
+        for part in blocks(len(rows), _BATCH if reads == "values" else _BATCH // 4):
             self.check()
-            view = prepared.sample.view(rows[start : start + _BATCH], machines[0].reads)
+            view = prepared.sample.view(rows[part], reads)
             for machine, own in zip(machines, scores, strict=True):
-                own[start : start + _BATCH, prepared.labels] = machine.scores(view)
+                own[part, prepared.labels] = machine.scores(view)
         counts = self.study.dataset.counts(aggregate)[items]
         return [pooled(own, counts, aggregate) for own in scores]

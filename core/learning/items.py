@@ -120,6 +120,14 @@ def items_of(
         whose: the labels to use where there are several annotators.
         words: the tier that serves as the transcript.
     """
+    # A corpus never changes, and one run asks several times.
+    known = vars(corpus).setdefault("items", {})
+    if (key := (target, whose, words)) not in known:
+        known[key] = _items_of(corpus, *key)
+    return list(known[key])
+
+
+def _items_of(corpus: Corpus, target: str | None, whose: str, words: str) -> list[Item]:
     others = {
         TRANSCRIPT if tier == words else tier: held
         for tier, held in corpus.by_tier.items()

@@ -7,6 +7,8 @@ from typing import Any, Generic, Literal, TypeVar
 import numpy as np
 
 from tenor.core.arrays import Floats, Ints
+from tenor.core.learning.algebra import gram_of
+from tenor.core.work import Check, unchecked
 
 GRAM_ROWS = 8000
 """Up to this many training rows, their Gram matrix is kept."""
@@ -26,15 +28,16 @@ class lazy(Generic[T]):
         return value
 
 
-def ranks_of(values: Floats) -> Ints:
+def ranks_of(values: Floats, check: Check = unchecked) -> Ints:
     """Return shape (columns, 2, rows): each row's place in a column's order, and its level.
 
     Places are all different. Equal values share a level.
     """
     size = len(values)
     ranks = np.empty((values.shape[1], 2, size), np.uint16 if size < 2**16 else np.uint32)
-    step = max(2**17 // size, 1)
+    step = max(2**17 // size, 16)
     for start in range(0, len(ranks), step):
+        check()
         columns = np.ascontiguousarray(values[:, start : start + step].T)
         order = columns.argsort(axis=1) + size * np.arange(len(columns))[:, None]
         ordered, places = columns.ravel()[order], np.empty(columns.shape, ranks.dtype)
@@ -71,23 +74,32 @@ class Scaler:
 class Block:
     """One feature set's scaled rows. The first `train` of them are the fold's training rows."""
 
-    def __init__(self, values: Floats, train: int) -> None:
-        self.values, self.train = values, train
+    def __init__(self, values: Floats, train: int, check: Check = unchecked) -> None:
+        self.values, self.train, self._check = values, train, check
         self._narrowed: dict[bytes, Block] = {}
+        self._dots: dict[bytes, Floats] = {}
 
     def narrowed(self, kept: np.ndarray) -> "Block":
         """Return the columns that a mask keeps. The same mask gives the same block."""
         if kept.all():
             return self
         if (key := kept.tobytes()) not in self._narrowed:
-            self._narrowed[key] = Block(self.values.compress(kept, axis=1), self.train)
+            self._narrowed[key] = Block(self.values.compress(kept, axis=1), self.train, self._check)
         return self._narrowed[key]
 
     @lazy
     def gram(self) -> Floats:
-        """Every row's dot product with each training row."""
-        known = self.values[: self.train]
-        return np.vstack([known @ known.T, self.values[self.train :] @ known.T])
+        """The training rows' dot products with each other."""
+        return gram_of(self.values[: self.train], self._check)
+
+    def dots(self, rows: Ints) -> Floats:
+        """Return held-out rows' dot products with the training rows. The first few are kept."""
+        if (key := rows.tobytes()) in self._dots:
+            return self._dots[key]
+        dots = self.values[rows] @ self.values[: self.train].T
+        if rows[0] < self.train + GRAM_ROWS:
+            self._dots[key] = dots
+        return dots
 
     @lazy
     def norms(self) -> Floats:
@@ -95,7 +107,7 @@ class Block:
 
     @lazy
     def ranks(self) -> Ints:
-        return ranks_of(self.values[: self.train])
+        return ranks_of(self.values[: self.train], self._check)
 
 
 class Space:
@@ -117,14 +129,22 @@ class Space:
         parts = [b.values[rows] if w == 1 else b.values[rows] * np.sqrt(w) for b, w in self._parts]
         return np.hstack(parts) if parts[1:] else parts[0]
 
+    def _summed(self, of: Callable[[Block], Floats]) -> Floats:
+        terms = (of(block) if w == 1 else of(block) * w for block, w in self._parts)
+        return sum(terms, next(terms))
+
     @lazy
     def gram(self) -> Floats:
-        grams = (block.gram if w == 1 else block.gram * w for block, w in self._parts)
-        return sum(grams, next(grams))
+        return self._summed(lambda block: block.gram)
+
+    def dots(self, rows: Ints) -> Floats:
+        """Return some rows' dot products with the training rows."""
+        known = rows.max() < self.train
+        return self.gram[rows] if known else self._summed(lambda block: block.dots(rows))
 
     @lazy
     def norms(self) -> Floats:
-        return np.asarray(np.sum([block.norms * w for block, w in self._parts], axis=0))
+        return self._summed(lambda block: block.norms)
 
     def ranks(self) -> Ints:
         ranks = [block.ranks for block, _ in self._parts]
@@ -144,13 +164,12 @@ class Sample:
         y: a class number for each member of the sample. They run from 0 with no gap.
         mix: under SMOTE, a sparse matrix that blends the rows into the members.
         weighted: each class should count equally.
-        check: call it now and then; it raises if the run was cancelled.
     """
 
     space: Space
     rows: Ints
     y: Ints
-    check: Callable[[], None]
+    check: Check
     mix: Any = None
     weighted: bool = False
 
@@ -188,12 +207,12 @@ class Sample:
 
     @lazy
     def ranks(self) -> Ints:
-        return self.space.ranks() if self._whole else ranks_of(self.values)
+        return self.space.ranks() if self._whole else ranks_of(self.values, self.check)
 
     @lazy
     def gram(self) -> Floats:
         if self._whole and self.space.has_gram:
-            return self.space.gram[: self.space.train]
+            return self.space.gram
         return np.ascontiguousarray(self._blend(self.view(self.rows, "dots")))
 
     @lazy
@@ -207,7 +226,7 @@ class Sample:
         if reads == "values":
             return self.space.values(rows)
         if self.space.has_gram:
-            dots = self._blend(self.space.gram[rows].take(self.rows, axis=1).T).T
+            dots = self._blend(self.space.dots(rows).take(self.rows, axis=1).T).T
         else:
             dots = self.space.values(rows) @ self.values.T
         if reads == "dots":

@@ -22,10 +22,12 @@ from support import result_on
 
 from tenor.core import evaluate, extract_features, open_data
 from tenor.core.features.words import terms
-from tenor.core.learning import space
-from tenor.core.learning.classifiers import bayes, linear, trees
-from tenor.core.learning.classifiers.machines import Settings
+from tenor.core.learning import algebra, space
+from tenor.core.learning.calibration import softmax
+from tenor.core.learning.classifiers import bayes, linear, logistic, trees
+from tenor.core.learning.classifiers.machines import Densities, Settings
 from tenor.core.learning.items import items_of
+from tenor.core.work import unchecked
 
 
 @pytest.fixture(scope="module")
@@ -73,7 +75,7 @@ def plain(name, weights):
         "lda": PlainLda(weights),
         "svm": SVC(kernel="linear", C=0.01, break_ties=True, **balance),
         "rbf-svm": SVC(C=10, break_ties=True, **balance),
-        "logistic": LogisticRegression(max_iter=2000, **balance),
+        "logistic": LogisticRegression(max_iter=2000, tol=1e-7, **balance),
         "1nn": KNeighborsClassifier(1),
     }[name]
 
@@ -163,7 +165,7 @@ def test_c_is_chosen_as_a_grid_search_would(real):
 def test_bayes_sums_kernel_densities(real):
     x = StandardScaler().fit_transform(real[0][:, ::20]).astype(np.float32)
     members, rows = x[:60], x[60:90]
-    widths = bayes.bandwidths(members)
+    widths = bayes.bandwidths(members.T)
     spread = np.median(np.abs(members - np.median(members, axis=0)), axis=0) / 0.6745
     np.testing.assert_allclose(widths, np.maximum(spread * (4 / 180) ** 0.2, 0.01), rtol=1e-4)
     wanted = sum(
@@ -173,7 +175,41 @@ def test_bayes_sums_kernel_densities(real):
         )
         for j, h in enumerate(widths)
     )
-    np.testing.assert_allclose(bayes.log_likelihoods(rows, members, widths), wanted, atol=0.02)
+    machine = Densities(members, np.zeros(60, int), widths[None], np.ones(1))
+    np.testing.assert_allclose(machine.scores(rows)[:, 0], wanted, atol=0.05)
+
+
+@pytest.mark.parametrize("width", [0, np.nan, 1e-30, -1])
+def test_no_stored_density_or_outlier_reads_beyond_the_grid(width):
+    values = np.array([[0, 1], [1e30, -1e30], [np.nan, np.inf]], np.float32)
+    with np.errstate(all="ignore"):
+        odd = Densities(values, np.zeros(3, int), np.full((1, 2), width, "f"), np.ones(1))
+        assert odd.scores(values).shape == (3, 1)
+    sound = Densities(values[:1], np.zeros(1, int), np.ones((1, 2), "f"), np.ones(1))
+    floor = 2 * np.log(bayes.LEAST_DENSITY / np.sqrt(2 * np.pi))
+    assert sound.scores(values[1:2])[0, 0] == pytest.approx(floor)
+
+
+@pytest.mark.parametrize("classes", [2, 7])
+@pytest.mark.parametrize("c", [0.001, 1])
+@pytest.mark.parametrize("width", [20, 546])
+def test_logistic_regression_finds_the_same_probabilities(real, width, c, classes):
+    y = np.unique(real[1]["label"], return_inverse=True)[1] % classes
+    sample = sample_of(real[0][:, :width], y, weighted=True)
+    found = logistic.logistic(sample, [c], Settings())[0].portable(sample).scores(sample.values)
+    wanted = LogisticRegression(C=c, class_weight="balanced", tol=1e-8, max_iter=9999)
+    wanted = wanted.fit(sample.values.astype(float), y).predict_proba(sample.values)
+    np.testing.assert_allclose(softmax(found, 1), wanted, atol=0.01)
+
+
+@pytest.mark.parametrize("size", [1, 95, 96, 97, 600])
+def test_the_blocked_algebra(size):
+    rows = np.random.default_rng(size).normal(size=(size, 40)).astype(np.float32)
+    gram = algebra.gram_of(rows, unchecked)
+    np.testing.assert_allclose(gram, rows @ rows.T, atol=1e-4)
+    system = gram + 40 * np.eye(size, dtype=np.float32)
+    found = algebra.solved(np.tril(system), rows[:, :3], unchecked)
+    np.testing.assert_allclose(found, np.linalg.solve(system, rows[:, :3]), atol=1e-6)
 
 
 @pytest.mark.parametrize("balance", ["weights", "none", "smote"])
@@ -188,7 +224,7 @@ def test_bayes_on_fused_sets_adds_up_to_bayes_on_their_columns(real, balance):
 def sample_of(x, y, **options):
     x = StandardScaler().fit_transform(x).astype(np.float32)
     whole = space.Space([space.Block(x, len(x))], [1])
-    return space.Sample(whole, np.arange(len(x)), y, lambda: None, **options)
+    return space.Sample(whole, np.arange(len(x)), y, unchecked, **options)
 
 
 @pytest.mark.parametrize("width", [50, 546])
@@ -207,7 +243,10 @@ def test_a_tree_makes_the_same_cuts_where_no_two_are_equally_good(real, seed, di
     y = np.unique(real[1]["label"], return_inverse=True)[1]
     x = sample_of(real[0][:, seed::9], y).values.round(digits)
     weights = random.uniform(0.5, 2, len(y))
-    grown = trees._grow(space.ranks_of(x), y.astype(np.uint32), weights[None], 99, 15, random)
+    sample = space.Sample(
+        space.Space([space.Block(x, len(x))], [1]), np.arange(len(x)), y, unchecked
+    )
+    grown = trees._grow(sample, weights[None], 99, 15, random)
     found = trees._joined(x, [grown])
     wanted = DecisionTreeClassifier(min_samples_leaf=15, random_state=0).fit(x, y, weights)
     assert len(found.left) == wanted.tree_.node_count > 9

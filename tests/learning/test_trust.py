@@ -1,6 +1,7 @@
 """Scores that must be chance, and experiments that must be refused."""
 
 import shutil
+from itertools import count
 
 import numpy as np
 import pytest
@@ -8,7 +9,11 @@ from support import DEMO, corpus_of, experiment_on, result_on, write_csv, write_
 
 from tenor.core import TenorError, evaluate, open_data
 from tenor.core.audio.sound import Sound
+from tenor.core.errors import Cancelled
+from tenor.core.learning import space
 from tenor.core.learning.choices import BALANCES, CLASSIFIERS
+from tenor.core.learning.classifiers.machines import Settings
+from tenor.core.learning.classifiers.table import FITTERS
 from tenor.core.learning.experiment import Experiment
 from tenor.core.learning.recipe import Recipe
 
@@ -138,3 +143,20 @@ def test_the_defaults_reach_the_target_on_emodb(emodb):
     (result,) = evaluate(emodb).results
     assert (result.cell.features, result.setup.folds) == ("whisper-base", 10)
     assert result.uar >= 0.93
+
+
+@pytest.mark.parametrize("rows_with_a_gram", [0, 8000])
+@pytest.mark.parametrize("classifier", [name for name in CLASSIFIERS if name != "1nn"])
+def test_a_fit_can_be_cancelled_midway(classifier, rows_with_a_gram, monkeypatch):
+    monkeypatch.setattr(space, "GRAM_ROWS", rows_with_a_gram)
+    values = np.random.default_rng(0).normal(size=(600, 700)).astype(np.float32)
+    calls = count()
+
+    def check():
+        if next(calls) == 2:
+            raise Cancelled
+
+    whole = space.Space([space.Block(values, 600, check)], [1])
+    sample = space.Sample(whole, np.arange(600), np.arange(600) % 3, check)
+    with pytest.raises(Cancelled):
+        FITTERS[classifier].fit(sample, [1.0], Settings())

@@ -1,14 +1,15 @@
-"""The classifiers with a closed form or a smooth loss: LDA, ridge, logistic regression, 1-NN."""
+"""The classifiers with a closed form: LDA, ridge regression and 1-NN."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
 from tenor.core.arrays import Floats
+from tenor.core.learning.algebra import add_gram, blocks, solved
 from tenor.core.learning.classifiers.machines import Linear, Machine, Nearest, Settings
 from tenor.core.learning.space import Sample
 
-_BATCH = 2048
+_BATCH = 4096
 _BLEND_PENALTY = 0.3
 
 
@@ -19,49 +20,50 @@ def lda(sample: Sample, cs: Sequence[float], settings: Settings) -> list[Machine
 
 def _discriminant(sample: Sample, ridge: float) -> Linear:
     y = sample.y
-    averaging = (y[:, None] == np.arange(len(sample.counts))) / sample.counts
+    averaging = ((y[:, None] == np.arange(len(sample.counts))) / sample.counts).astype(np.float32)
     if sample.dual:
         # By Woodbury's identity, each class's direction is a blend of the members.
         to_means = sample.gram @ averaging
         residual = to_means - (averaging.T @ to_means)[y]
-        scatter = sample.gram - to_means.T[y] - residual[:, y]
+        scatter = sample.gram - to_means.T[y]
+        scatter -= residual.take(y, axis=1)
         scatter[np.diag_indices(len(y))] += ridge
-        weights = (averaging - np.linalg.solve(scatter, residual)) / ridge
-        heights = (weights * to_means).sum(axis=0)
+        weights = (averaging - solved(scatter, residual, sample.check)) / ridge
+        heights = (weights * to_means).sum(axis=0, dtype=np.float64)
     else:
-        means: Floats = averaging.T.astype(np.float32) @ sample.values
-        scatter = ridge * np.eye(sample.space.columns)
-        for start in range(0, len(y), _BATCH):
-            sample.check()
-            residual = sample.values[start : start + _BATCH] - means[y[start : start + _BATCH]]
-            scatter += residual.T @ residual
-        weights = np.linalg.solve(scatter, means.T)
-        heights = (weights * means.T).sum(axis=0)
+        means: Floats = averaging.T @ sample.values
+        scatter = _scatter(sample, lambda part: sample.values[part] - means[y[part]], ridge)
+        weights = solved(scatter, means.T, sample.check)
+        heights = (weights * means.T).sum(axis=0, dtype=np.float64)
     return Linear(len(y) * weights, np.log(sample.priors) - len(y) * heights / 2, sample.dual)
+
+
+def _scatter(sample: Sample, rows_in: Callable[[slice], Floats], ridge: float) -> Floats:
+    """Sum the outer products of the members' rows, with `ridge` added to the diagonal."""
+    total = np.diag(np.full(sample.space.columns, ridge, np.float32))
+    for part in blocks(len(sample.y), _BATCH):
+        add_gram(total, rows_in(part).T, sample.check)
+    return total
 
 
 def ridge_regression(sample: Sample, penalty: float) -> Linear:
     """Regress each class's indicator on the columns by weighted least squares."""
-    shares = sample.weights / sample.weights.sum()
-    targets = np.eye(len(sample.counts))[sample.y]
-    level = shares @ targets
+    shares = (sample.weights / sample.weights.sum()).astype(np.float32)
+    targets = np.eye(len(sample.counts), dtype=np.float32)[sample.y]
+    level = np.average(targets, axis=0, weights=sample.weights).astype(np.float32)
     if sample.dual:
         to_centre = sample.gram @ shares
-        system = sample.gram - to_centre - (to_centre - shares @ to_centre)[:, None]
+        system = sample.gram - to_centre
+        system -= (to_centre - shares @ to_centre)[:, None]
         system[np.diag_indices(len(shares))] += penalty / sample.weights
-        weights = np.linalg.solve(system, targets - level)
+        weights = solved(system, targets - level, sample.check)
+        # Centred members need weights that sum to 0, which rounding does not quite leave them.
+        weights -= np.outer(shares, weights.sum(axis=0))
         return Linear(weights, level - to_centre @ weights, dual=True)
-    centre = shares.astype(np.float32) @ sample.values
-    system = penalty * np.eye(len(centre))
-    pull = np.zeros((len(centre), len(level)))
-    for start in range(0, len(shares), _BATCH):
-        sample.check()
-        part = slice(start, start + _BATCH)
-        roots = np.sqrt(sample.weights[part, None], dtype=np.float32)
-        rows = (sample.values[part] - centre) * roots
-        system += rows.T @ rows
-        pull += rows.T @ (targets[part] * roots)
-    weights = np.linalg.solve(system, pull)
+    centre, roots = shares @ sample.values, np.sqrt(sample.weights[:, None], dtype=np.float32)
+    system = _scatter(sample, lambda part: (sample.values[part] - centre) * roots[part], penalty)
+    pull = ((targets - level) * roots**2).T @ sample.values
+    weights = solved(system, pull.T, sample.check)
     return Linear(weights, level - centre @ weights)
 
 
@@ -73,32 +75,6 @@ def blend(sample: Sample, cs: Sequence[float], settings: Settings) -> list[Machi
     gains = [1 / max(np.sqrt(each.scores(rows).var(axis=1).mean()), 1e-6) for each in pair]
     weights = gains[0] * pair[0].weights + gains[1] * pair[1].weights
     return [Linear(weights, gains[0] * pair[0].bias + gains[1] * pair[1].bias, sample.dual)]
-
-
-def logistic(sample: Sample, cs: Sequence[float], settings: Settings) -> list[Machine]:
-    """Fit scikit-learn's model. With a Gram matrix, its Cholesky factor stands in for the rows."""
-    from scipy.linalg import lapack, solve_triangular
-    from sklearn.linear_model import LogisticRegression
-
-    if dual := sample.dual and sample.gram.any():
-        tolerance = 1e-5 * float(sample.gram.diagonal().mean())
-        factor, pivots, rank, _ = lapack.dpstrf(sample.gram, tol=tolerance, lower=True)
-        factor, pivots = np.tril(factor)[:, :rank], pivots - 1
-        rows = factor[np.argsort(pivots)]
-    else:
-        rows = sample.values
-    machines: list[Machine] = []
-    for c in cs:
-        model = LogisticRegression(C=c, max_iter=2000).fit(rows, sample.y, sample.weights)
-        weights, bias = model.coef_.T, model.intercept_
-        if len(bias) == 1:
-            weights, bias = weights * [-0.5, 0.5], bias * [-0.5, 0.5]
-        if dual:
-            blend = np.zeros((len(rows), len(bias)))
-            blend[pivots[:rank]] = solve_triangular(factor[:rank], weights, lower=True, trans="T")
-            weights = blend
-        machines.append(Linear(weights, bias, bool(dual)))
-    return machines
 
 
 def nearest(sample: Sample, cs: Sequence[float], settings: Settings) -> list[Machine]:

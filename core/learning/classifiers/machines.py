@@ -110,11 +110,7 @@ class Densities(Machine):
     def scores(self, rows: Floats) -> Floats:
         from tenor.core.learning.classifiers.bayes import log_likelihoods
 
-        each = [
-            log_likelihoods(rows, self.values[self.y == label], widths)
-            for label, widths in enumerate(self.widths)
-        ]
-        return np.column_stack(each) + np.log(self.priors)
+        return np.asarray(log_likelihoods(rows, self) + np.log(self.priors))
 
 
 @dataclass(frozen=True)

@@ -4,14 +4,15 @@ The solver is libsvm's (Fan, Chen and Lin 2005), written here so that each C sta
 one's solution and no fit copies or checks the matrix again.
 """
 
-import warnings
 from collections.abc import Callable, Sequence
 from itertools import combinations
 
 import numpy as np
 
 from tenor.core.arrays import Floats, Ints, kernel
+from tenor.core.learning.algebra import blocks, gram_of
 from tenor.core.learning.classifiers.machines import Linear, Machine, Radial, Settings
+from tenor.core.learning.classifiers.primal_svm import separate
 from tenor.core.learning.space import Sample, squared_distances
 
 _TOLERANCE = 1e-3
@@ -74,20 +75,25 @@ def _descend(
     return top - bottom < 1.1 * _TOLERANCE, total / free if free else (top + bottom) / 2
 
 
+def _pairs(sample: Sample) -> list[tuple[Ints, Floats]]:
+    """List the members of each pair of classes, with their targets: 1 in the first class, or -1."""
+    members = [np.flatnonzero(sample.y == label) for label in range(len(sample.counts))]
+    return [
+        (np.concatenate([first, second]), np.repeat([1.0, -1.0], [len(first), len(second)]))
+        for first, second in combinations(members, 2)
+    ]
+
+
 def _solve(
-    sample: Sample, cs: Sequence[float], gram_of: Callable[[Ints], Floats]
+    sample: Sample, cs: Sequence[float], kernel_of: Callable[[Ints], Floats]
 ) -> list[tuple[Floats, Floats]]:
     """Return, for each C, the members' weights in every pair of classes, and the pairs' biases."""
-    members = [np.flatnonzero(sample.y == label) for label in range(len(sample.counts))]
-    pairs = list(combinations(members, 2))
+    pairs = _pairs(sample)
     weights = np.zeros((len(cs), len(sample.y), len(pairs)))
     biases = np.zeros((len(cs), len(pairs)))
-    for pair, (first, second) in enumerate(pairs):
+    for pair, (both, gaps) in enumerate(pairs):
         sample.check()
-        both = np.concatenate([first, second])
-        gram = gram_of(both)
-        gaps = np.ones(len(both))
-        gaps[len(first) :] = -1
+        gram = kernel_of(both)
         limits = gaps * sample.weights[both]
         low, high, beta = np.minimum(limits, 0), np.maximum(limits, 0), np.zeros(len(both))
         steps = _WORK_BETWEEN_CHECKS // len(both)
@@ -104,47 +110,33 @@ def _solve(
 def _dots(sample: Sample, members: Ints) -> Floats:
     if sample.space.has_gram:
         return sample.gram[members].take(members, axis=1)
-    values = sample.values[members]
-    return values @ values.T
+    return gram_of(sample.values[members], sample.check)
 
 
 def linear_svm(sample: Sample, cs: Sequence[float], settings: Settings) -> list[Machine]:
     if not sample.space.has_gram:
-        return _primal(sample, cs, settings)
+        return _primal(sample, cs, settings.seed)
     solved = _solve(sample, cs, lambda members: _dots(sample, members))
     return [Linear(weights, bias, dual=True, pairs=True) for weights, bias in solved]
 
 
-def _primal(sample: Sample, cs: Sequence[float], settings: Settings) -> list[Machine]:
-    """With many rows, liblinear minimises the same hinge loss over the columns."""
-    from sklearn.exceptions import ConvergenceWarning
-    from sklearn.svm import LinearSVC
-
-    warnings.filterwarnings("ignore", category=ConvergenceWarning)
-    pairs = list(combinations(range(len(sample.counts)), 2))
-    weights = np.zeros((len(cs), sample.space.columns, len(pairs)))
-    biases = np.zeros((len(cs), len(pairs)))
-    for pair, classes in enumerate(pairs):
-        both = np.isin(sample.y, classes)
-        # liblinear penalises the bias, which does little harm once the pair is centred.
-        centre = np.average(sample.values[both], axis=0, weights=sample.weights[both])
-        rows = sample.values[both] - centre
-        for k, c in enumerate(cs):
-            sample.check()
-            model = LinearSVC(C=c, loss="hinge", tol=0.1, max_iter=200, random_state=settings.seed)
-            model.set_params(intercept_scaling=np.sqrt(sample.space.size))
-            model.fit(rows, sample.y[both] == classes[0], sample.weights[both])
-            weights[k, :, pair] = model.coef_[0]
-            biases[k, pair] = model.intercept_[0] - model.coef_[0] @ centre
-    return [Linear(w, bias, pairs=True) for w, bias in zip(weights, biases, strict=True)]
+def _primal(sample: Sample, cs: Sequence[float], seed: int) -> list[Machine]:
+    solved = [list(separate(sample, *pair, cs, seed)) for pair in _pairs(sample)]
+    return [
+        Linear(np.column_stack([w for w, _ in own]), np.array([b for _, b in own]), pairs=True)
+        for own in zip(*solved, strict=True)
+    ]
 
 
 def rbf_svm(sample: Sample, cs: Sequence[float], settings: Settings) -> list[Machine]:
     """Gamma is one over the training rows' total variance."""
     gamma = 1 / (float(sample.norms.mean()) or 1)
 
-    def gram_of(members: Ints) -> Floats:
-        norms = sample.norms[members]
-        return np.exp(-gamma * squared_distances(_dots(sample, members), norms, norms))
+    def kernel_of(members: Ints) -> Floats:
+        norms, gram = sample.norms[members], _dots(sample, members)
+        for part in blocks(len(gram), 256):
+            sample.check()
+            gram[part] = np.exp(-gamma * squared_distances(gram[part], norms[part], norms))
+        return gram
 
-    return [Radial(weights, bias, gamma) for weights, bias in _solve(sample, cs, gram_of)]
+    return [Radial(weights, bias, gamma) for weights, bias in _solve(sample, cs, kernel_of)]

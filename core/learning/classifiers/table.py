@@ -8,6 +8,7 @@ import numpy as np
 
 from tenor.core.learning.classifiers.machines import Machine, Settings
 from tenor.core.learning.space import Block, Sample, Space
+from tenor.core.work import unchecked
 
 
 class Classifier(NamedTuple):
@@ -30,9 +31,7 @@ class Classifier(NamedTuple):
     def warm(self) -> None:
         """Load and compile all that a fit needs, so that the first real fold does not wait."""
         values = np.arange(24, dtype=np.float32).reshape(4, 6) % 5
-        sample = Sample(
-            Space([Block(values, 4)], [1]), np.arange(4), np.arange(4) % 2, lambda: None
-        )
+        sample = Sample(Space([Block(values, 4)], [1]), np.arange(4), np.arange(4) % 2, unchecked)
         machine = self.fit(sample, [1.0], Settings(trees=1))[0]
         machine.scores(sample.view(sample.rows, machine.reads))
 
@@ -41,7 +40,7 @@ FITTERS = {
     "lda": Classifier("linear", "lda"),
     "svm": Classifier("svm", "linear_svm", tuple(10.0**power for power in range(-6, 2))),
     "blend": Classifier("linear", "blend"),
-    "logistic": Classifier("linear", "logistic"),
+    "logistic": Classifier("logistic", "logistic"),
     "rbf-svm": Classifier("svm", "rbf_svm", (0.1, 1.0, 10.0, 100.0)),
     "1nn": Classifier("linear", "nearest"),
     "bayes": Classifier("bayes", "naive_bayes", cost=1),

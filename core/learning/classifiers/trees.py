@@ -17,7 +17,8 @@ from tenor.core.work import in_parallel
 
 _lowest_bit: Any = trailing_zeros
 _MEMBERS_IN_A_BATCH = 20_000
-_LEFT, _COLUMN, _BELOW, _ABOVE, _START, _STOP = range(6)
+_WORK_BETWEEN_CHECKS = 20_000_000
+_LEFT, _COLUMN, _BELOW, _ABOVE, _ROOT, _START, _STOP = range(7)
 """What is kept of a node. The right child follows the left. The cut falls between the members
 `_BELOW` and `_ABOVE`."""
 
@@ -82,45 +83,66 @@ def _best_cut(
 
 
 @kernel
+def _split(
+    ranks: Ints,
+    y: Ints,
+    weights: Floats,
+    tried: int,
+    leaf: int,
+    random: np.random.Generator,
+    growth: tuple[Ints, Floats, Ints, Ints, Ints],
+    height: int,
+    count: int,
+) -> tuple[int, int]:
+    """Split waiting nodes for a while. Return how many wait then, and how many there are."""
+    nodes, shares, members, columns, waiting = growth
+    work = 0
+    while height and work < _WORK_BETWEEN_CHECKS:
+        height -= 1
+        node = waiting[height]
+        root, start, stop = nodes[node, _ROOT], nodes[node, _START], nodes[node, _STOP]
+        inside, totals, own = members[root, start:stop], shares[node], weights[root]
+        for member in inside:
+            totals[y[member]] += own[member]
+        if len(inside) < 2 * leaf or np.count_nonzero(totals) < 2:
+            continue
+        work += len(inside) * tried
+        column, below, above = _best_cut(
+            ranks, inside, y, own, totals, columns, tried, leaf, random
+        )
+        if column < 0:
+            continue
+        middle = 0
+        for k in range(len(inside)):
+            if ranks[column, 0, inside[k]] <= ranks[column, 0, below]:
+                inside[k], inside[middle] = inside[middle], inside[k]
+                middle += 1
+        nodes[node, _LEFT], nodes[node, _COLUMN] = count, column
+        nodes[node, _BELOW], nodes[node, _ABOVE] = below, above
+        nodes[count, _START], nodes[count, _STOP] = start, start + middle
+        nodes[count + 1, _START], nodes[count + 1, _STOP] = start + middle, stop
+        nodes[count, _ROOT] = nodes[count + 1, _ROOT] = root
+        waiting[height], waiting[height + 1] = count, count + 1
+        height, count = height + 2, count + 2
+    return height, count
+
+
 def _grow(
-    ranks: Ints, y: Ints, weights: Floats, tried: int, leaf: int, random: np.random.Generator
+    sample: Sample, weights: Floats, tried: int, leaf: int, random: np.random.Generator
 ) -> tuple[Ints, Floats]:
     """Grow a tree for each row of `weights`. Return the nodes, roots first, and their classes."""
-    trees, size = weights.shape
-    nodes = np.full((trees * (2 * (size // leaf) + 1), 6), -1)
-    shares = np.zeros((len(nodes), int(y.max()) + 1))
-    columns = np.arange(len(ranks))
-    count = trees
-    for root in range(trees):
-        own = weights[root]
-        members = np.flatnonzero(own).astype(np.uint32)
-        nodes[root, _START], nodes[root, _STOP] = 0, len(members)
-        waiting = [root]
-        while waiting:
-            node = waiting.pop()
-            start, stop = nodes[node, _START], nodes[node, _STOP]
-            inside, totals = members[start:stop], shares[node]
-            for member in inside:
-                totals[y[member]] += own[member]
-            if len(inside) < 2 * leaf or np.count_nonzero(totals) < 2:
-                continue
-            column, below, above = _best_cut(
-                ranks, inside, y, own, totals, columns, tried, leaf, random
-            )
-            if column < 0:
-                continue
-            middle = 0
-            for k in range(len(inside)):
-                if ranks[column, 0, inside[k]] <= ranks[column, 0, below]:
-                    inside[k], inside[middle] = inside[middle], inside[k]
-                    middle += 1
-            nodes[node, _LEFT], nodes[node, _COLUMN] = count, column
-            nodes[node, _BELOW], nodes[node, _ABOVE] = below, above
-            nodes[count, _START], nodes[count, _STOP] = start, start + middle
-            nodes[count + 1, _START], nodes[count + 1, _STOP] = start + middle, stop
-            waiting.append(count)
-            waiting.append(count + 1)
-            count += 2
+    ranks, y, (trees, size) = sample.ranks, sample.y.astype(np.uint32), weights.shape
+    nodes = np.full((trees * (2 * (size // leaf) + 1), 7), -1)
+    nodes[:trees, _ROOT], nodes[:trees, _START] = range(trees), 0
+    nodes[:trees, _STOP] = np.count_nonzero(weights, axis=1)
+    shares, waiting = np.zeros((len(nodes), len(sample.counts))), np.empty(len(nodes), np.intp)
+    waiting[:trees] = range(trees)[::-1]
+    members = np.argsort(weights == 0, axis=1, kind="stable").astype(np.uint32)
+    growth = nodes, shares, members, np.arange(len(ranks)), waiting
+    height = count = trees
+    while height:
+        sample.check()
+        height, count = _split(ranks, y, weights, tried, leaf, random, growth, height, count)
     return nodes[:count].copy(), shares[:count].copy()
 
 
@@ -138,8 +160,8 @@ def _joined(values: Floats, grown: Sequence[tuple[Ints, Floats]]) -> Trees:
 
 def tree(sample: Sample, cs: Sequence[float], settings: Settings) -> list[Machine]:
     """Grow one tree until its leaves are pure."""
-    ranks, random = sample.ranks, np.random.default_rng(settings.seed)
-    grown = _grow(ranks, sample.y.astype(np.uint32), sample.weights[None], len(ranks), 1, random)
+    random = np.random.default_rng(settings.seed)
+    grown = _grow(sample, sample.weights[None], sample.space.columns, 1, random)
     return [_joined(sample.values, [grown])]
 
 
@@ -148,17 +170,17 @@ def forest(sample: Sample, cs: Sequence[float], settings: Settings) -> list[Mach
 
     Each batch of trees has its own seed, so the number of cores does not change the forest.
     """
-    ranks, y, size = sample.ranks, sample.y.astype(np.uint32), len(sample.y)
+    # The ranks are taken here, once, before the threads share them.
+    size, tried = len(sample.y), int(len(sample.ranks) ** 0.5)
     batch = max(_MEMBERS_IN_A_BATCH // size, 1)
     chances = sample.weights / sample.weights.sum() if sample.weighted else None
 
     def grow(first: int) -> tuple[Ints, Floats]:
-        sample.check()
         random = np.random.default_rng([settings.seed, first])
         count = min(batch, settings.trees - first)
         drawn = random.choice(size, (count, size), p=chances) + size * np.arange(count)[:, None]
         times = np.bincount(drawn.ravel(), minlength=count * size).reshape(count, size)
-        return _grow(ranks, y, times.astype(float), int(len(ranks) ** 0.5), settings.leaf, random)
+        return _grow(sample, times.astype(float), tried, settings.leaf, random)
 
     grown = list(in_parallel(grow, range(0, settings.trees, batch), settings.cores))
     return [_joined(sample.values, grown)]
