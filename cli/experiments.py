@@ -1,15 +1,16 @@
 """The commands that run on a corpus: evaluate, features and train."""
 
-from argparse import SUPPRESS, ArgumentParser, Namespace
+from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Iterable
 from dataclasses import asdict, fields
 from pathlib import Path
 from typing import Any
 
-from tenor.cli import output
+from tenor.cli import options as declared
+from tenor.cli import output, scores
 from tenor.cli.progress import progress_bar
 from tenor.core import api
-from tenor.core.bench.design import METRICS, Design, built_in, load_design, save_design
+from tenor.core.bench.design import Design, load_design, save_design
 from tenor.core.bench.drawing import Figure
 from tenor.core.bench.expected import LONG_SECONDS, expected
 from tenor.core.bench.exports import export_all, write_text
@@ -18,16 +19,14 @@ from tenor.core.bench.report import report_html
 from tenor.core.bench.run import Run
 from tenor.core.errors import TenorError
 from tenor.core.features.extraction import Resources
-from tenor.core.features.sets import FEATURE_SETS, sets_in
+from tenor.core.features.sets import sets_in
 from tenor.core.features.spec import FeatureSet
 from tenor.core.formats.annotations.exporting import make_folder
 from tenor.core.formats.feature_files import check_output
 from tenor.core.formats.importing import open_data
-from tenor.core.learning.choices import AGGREGATES, BALANCES, CLASSIFIERS, FUSIONS
 from tenor.core.learning.items import tier_named
 from tenor.core.learning.model_file import save_model
 from tenor.core.learning.recipe import DEFAULT_FEATURES, Recipe
-from tenor.core.learning.splits import FORMS
 from tenor.core.places import check_writable
 from tenor.core.wording import roughly
 from tenor.core.work import Progress
@@ -58,6 +57,10 @@ def _planned(options: Namespace, progress: Progress) -> Run:
         data, design, Resources(options.jobs, not options.no_cache, progress, options.scheduler)
     )
     _state_terms(run.sets)
+    if blocked := len(run.outcome.blocked):
+        output.aside(f"{blocked:,} of the {len(run.outcome.keys):,} cells cannot run.")
+        for reason in run.outcome.reasons():
+            output.aside(reason)
     if (seconds := expected(run)) > LONG_SECONDS:
         output.aside(f"This should take {roughly(seconds)}. If stopped, run it again to resume.")
     return run
@@ -79,22 +82,24 @@ def evaluate(options: Namespace) -> None:
         doubted = {"mistakes": findings.mistakes()} if options.mistakes else {}
         output.as_json(outcome.to_dict() | findings.to_dict() | doubted)
     else:
-        output.evaluation(outcome)
-        output.findings(findings, mistakes=options.mistakes)
+        scores.evaluation(outcome)
+        scores.findings(findings, mistakes=options.mistakes)
     if options.save_recipe:
         save_design(outcome.recipe(), options.save_recipe)
     if options.report:
         write_text(options.report, report_html(findings))
     if options.export:
-        export_all(findings, options.export, _save_png)
+        export_all(findings, options.export, _save_picture)
 
 
-def _save_png(figure: Figure, path: Path) -> None:
+def _save_picture(figure: Figure, path: Path) -> None:
     """Qt loads last, so a server without its system libraries still gets the other files."""
     try:
         from tenor.gui.experiment.pictures import save_figure
     except ImportError as error:
-        raise TenorError(f"All but the PNG files were written: Qt cannot load ({error}).") from None
+        raise TenorError(
+            f"All but the PNG and PDF files were written: Qt cannot load ({error})."
+        ) from None
     save_figure(figure, path)
 
 
@@ -137,81 +142,11 @@ def train(options: Namespace) -> None:
     if options.json:
         output.as_json(evaluation.to_dict() | {"out": options.out, "threshold": model.threshold})
     else:
-        output.evaluation(evaluation)
+        scores.evaluation(evaluation)
         output.line(f'Saved {options.out}. It says "not sure" below {model.threshold:.0%}.')
 
 
-def _listed(names: Iterable[str]) -> str:
-    return ", ".join(names)
-
-
-def _data_options(command: ArgumentParser, targets: str = "append") -> None:
-    add = command.add_argument
-    add("data", metavar="DATA", help="a project, a label table, a folder, a recording, or demo")
-    add("--pattern", help="read labels from file names: emodb, ravdess, or {speaker}_{emotion}_*")
-    add("--no-cache", action="store_true", help="recompute features")
-    add("--scheduler", metavar="ADDRESS", help="run on your own Dask cluster")
-    # A choice that is not given stays out of the options, so that the recipe's default holds.
-    add = command.add_argument_group("features", argument_default=SUPPRESS).add_argument
-    add("--target", action=targets, metavar="COLUMN_OR_TIER", help="default: the likeliest")
-    sets = f"from: {_listed(FEATURE_SETS)}, or table:FILE for a CSV or ARFF table of your own"
-    add("--features", action="append", metavar="A+B", help=sets)
-    add("--chunk", type=float, metavar="SECONDS", help="default 5; 0 keeps clips whole")
-    add("--aggregate", action="append", metavar="NAME", help=_listed(AGGREGATES))
-    add("--trim", action="store_true", help="drop silence at the edges of each item")
-    add("--level", action="store_true", help="bring each item to one level")
-
-
-def _learning_options(command: ArgumentParser) -> None:
-    recipes = f"{_listed(built_in())}, or a recipe of your own; other options override it"
-    command.add_argument("--recipe", metavar="NAME_OR_FILE", help=recipes)
-    add = command.add_argument_group("learning", argument_default=SUPPRESS).add_argument
-    add("--classifier", action="append", metavar="NAME", help=_listed(CLASSIFIERS))
-    add("--fusion", action="append", metavar="NAME", help=_listed(FUSIONS))
-    add("--balance", metavar="NAME", help=_listed(BALANCES))
-    add("--reduce", metavar="HOW", help="none, best:K or pca:K")
-    add("--layers", action="append", metavar="WHICH", help="of Whisper: all or upper")
-    add("--split", action="append", metavar="S", help=FORMS)
-    picking = "also score picking the winner, inside each training fold"
-    add("--pick", action="store_const", const="best", help=picking)
-    add("--test-on", metavar="DATA", help="train on all of the first corpus, and test on this one")
-    add("--test-target", metavar="COLUMN", help="its target, if that has another name")
-    mapping = "rename classes, in both corpora; OLD= leaves one out"
-    add("--map", action="append", dest="classes", metavar="OLD=NEW", help=mapping)
-    add("--speaker-norm", action="store_true", help="z-score features within each speaker")
-    add("--c", type=float, help="fix C for svm, rbf-svm and logistic")
-    add("--trees", type=int, metavar="N", help="trees in a forest (default 100)")
-    add("--leaf", type=int, metavar="N", help="fewest items in a forest's leaf (default 1)")
-    add("--labels", metavar="WHOSE", help="majority, settled, imported, or an annotator")
-    add("--transcript", metavar="TIER", help="the tier that linguistic sets read")
-    add("--score-suggested", action="store_true", help="score labels accepted from a model too")
-    add("--seed", type=int, metavar="N", help="default 0")
-
-
-def _result_options(command: ArgumentParser) -> None:
-    add = command.add_argument_group("results").add_argument
-    add("--metric", choices=METRICS, default=SUPPRESS, help="what the tables show (default uar)")
-    add("--by", action="append", default=[], metavar="COLUMN", help="break the best score down")
-    add(
-        "--venn", action="store_true", default=SUPPRESS, help="which items the best three got right"
-    )
-    add("--mistakes", action="store_true", help="list the labels that are likely to be wrong")
-    add("--curve", action="store_true", help="draw the best method's learning curve")
-    add("--bands", action="store_true", help="score each band and resolution of mrcg")
-    add("--report", type=Path, metavar="FILE", help="write one self-contained HTML file")
-    add("--export", type=Path, metavar="FOLDER", help="write tables, predictions, figures and more")
-    add("--save-recipe", type=Path, metavar="FILE", help="write these choices as a TOML file")
-
-
 def declare(command: Callable[..., ArgumentParser]) -> None:
-    scoring, training = command(evaluate), command(train)
-    for made in (scoring, training):
-        _data_options(made)
-        _learning_options(made)
-    _result_options(scoring)
-    training.add_argument("--out", required=True, metavar="MODEL", help="the file to write")
-
-    made = command(features)
-    _data_options(made, targets="store")
-    made.add_argument("--out", required=True, metavar="FILE", help=".csv, .arff or .npz")
-    made.add_argument("--frames", action="store_true", help="a row for each frame of one file")
+    declared.evaluate(command(evaluate))
+    declared.train(command(train))
+    declared.features(command(features))

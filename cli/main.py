@@ -26,7 +26,7 @@ def _run(arguments: list[str]) -> int:
         arguments = ["evaluate", "demo"]
     from tenor.cli.parser import parser
 
-    options = parser().parse_args(arguments)
+    options = parser(arguments[0]).parse_args(arguments)
     options.command(options)
     return 0
 

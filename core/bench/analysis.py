@@ -2,24 +2,28 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
 
+from tenor.core.bench.comparison import Gap, gap
 from tenor.core.bench.layout import Key
 from tenor.core.bench.outcome import Outcome
 from tenor.core.bench.run import labels_of
+from tenor.core.bench.stored_items import DIGEST, wordy_tiers
 from tenor.core.errors import TenorError
 from tenor.core.features.sets import sets_in
 from tenor.core.learning.results import Result
 from tenor.core.learning.scores import Confusion
-from tenor.core.project.records import SPEAKER, TRANSCRIPT, Corpus, fold
+from tenor.core.project.records import SPEAKER, Corpus, fold
 from tenor.core.project.schemes import natural
 
 _DOUBTED, _PREFERRED = 0.2, 0.5
+Regions = dict[tuple[bool, ...], list[int]]
 
 
-def venn(results: Sequence[Result]) -> dict[tuple[bool, ...], list[int]]:
+def venn(results: Sequence[Result]) -> Regions:
     """Sort the items that all the results tested by which of them got each one right.
 
     Items are numbered as in the first result.
@@ -28,15 +32,18 @@ def venn(results: Sequence[Result]) -> dict[tuple[bool, ...], list[int]]:
         raise TenorError("A Venn diagram takes one to three results.")
     if len({each.setup.recipe.target for each in results}) > 1:
         raise TenorError("A Venn diagram takes results for one target.")
+
+    def identity(result: Result, i: int) -> object:
+        """Two speakers' stories may share a name."""
+        return result.setup.items[i].name, result.setup.items[i].recordings
+
     right = [
-        {r.setup.items[i].name: bool(r.predicted[i] == r.setup.truth[i]) for i in r.tested.tolist()}
+        {identity(r, i): bool(r.predicted[i] == r.setup.truth[i]) for i in r.tested.tolist()}
         for r in results
     ]
-    regions: dict[tuple[bool, ...], list[int]] = {
-        tuple(map(bool, inside)): [] for inside in np.ndindex(*[2] * len(results))
-    }
+    regions: Regions = {tuple(map(bool, inside)): [] for inside in np.ndindex(*[2] * len(results))}
     for i in results[0].tested.tolist():
-        name = results[0].setup.items[i].name
+        name = identity(results[0], i)
         if all(name in each for each in right):
             regions[tuple(each[name] for each in right)].append(i)
     return regions
@@ -49,6 +56,12 @@ def region_title(inside: Sequence[bool], names: Sequence[str]) -> str:
     if all(inside):
         return "Right in all" if names[1:] else "Right"
     return f"Right only in {' and '.join(right)}"
+
+
+def pair_gaps(results: Sequence[Result], metric: str) -> dict[tuple[int, int], Gap]:
+    """Compare each two results, by their numbers. The p-values are not corrected."""
+    pairs = combinations(range(len(results)), 2)
+    return {(a, b): gap(results[a], results[b], metric) for a, b in pairs}
 
 
 def venn_choice(outcome: Outcome, part: int) -> list[Key]:
@@ -72,17 +85,15 @@ class Group(NamedTuple):
 
 def attributes(result: Result) -> list[str]:
     """List what scores can be broken down by, the speaker first."""
-    values = defaultdict(set)
-    for i in result.tested.tolist():
-        for tier, texts in result.setup.items[i].values.items():
-            values[tier].add(texts)
-    left_out = TRANSCRIPT, result.setup.recipe.target
-    tiers = [t for t, own in values.items() if any(own) and t not in left_out]
+    items = [result.setup.items[i] for i in result.tested.tolist()]
+    left_out = {*wordy_tiers(items), DIGEST, result.setup.recipe.target}
+    used = dict.fromkeys(tier for item in items for tier, texts in item.values.items() if texts)
+    tiers = [tier for tier in used if tier not in left_out]
     return sorted(tiers, key=lambda tier: tier != SPEAKER)
 
 
 def by_attribute(result: Result, attribute: str) -> list[Group]:
-    known = list(dict.fromkeys(tier for item in result.setup.items for tier in item.values))
+    known = list(dict.fromkeys(tier for item in result.setup.items for tier in item.values if tier))
     if not (tier := next((name for name in known if fold(name) == fold(attribute)), None)):
         raise TenorError(f"The items have no {attribute!r}. They have: {', '.join(known)}.")
     members, spelt = defaultdict(list), {}

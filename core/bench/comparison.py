@@ -1,8 +1,8 @@
 """Which differences between results on the same folds are more than noise."""
 
 from collections.abc import Mapping
-from functools import lru_cache
 from typing import Literal, NamedTuple, TypeVar
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -57,13 +57,22 @@ def _same_test(a: Result, b: Result) -> bool:
     return (a.setup is b.setup or tested(a) == tested(b)) and np.array_equal(units(a), units(b))
 
 
-@lru_cache(maxsize=512)
+_gaps: WeakKeyDictionary[Result, WeakKeyDictionary[Result, dict[str, Gap]]] = WeakKeyDictionary()
+
+
 def gap(first: Result, second: Result, metric: str = "uar") -> Gap:
     """Compare two results on the same bootstrap draws of speakers.
 
     The draws give the standard error. Student's t allows for there being few speakers, where
     the draws' own percentiles would be too narrow. Results on other items get no interval.
     """
+    known = _gaps.setdefault(first, WeakKeyDictionary()).setdefault(second, {})
+    if metric not in known:
+        known[metric] = _gap(first, second, metric)
+    return known[metric]
+
+
+def _gap(first: Result, second: Result, metric: str) -> Gap:
     size = score(first, metric) - score(second, metric)
     if not (first.draws and second.draws and _same_test(first, second)):
         return Gap(size)

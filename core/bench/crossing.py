@@ -1,6 +1,6 @@
 """Rename or drop classes, and join a training corpus to a test corpus."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from tenor.core.errors import TenorError
@@ -11,7 +11,7 @@ from tenor.core.project.schemes import natural, spellings
 
 
 def _spelt(corpus: Corpus, tier: str) -> dict[str, str]:
-    return spellings(tier, (each.text for own in corpus.by_tier[tier].values() for each in own))
+    return spellings(tier, corpus.texts(tier))
 
 
 def class_names(corpus: Corpus, tier: str) -> list[str]:
@@ -41,6 +41,24 @@ def _renamed(corpus: Corpus, tier: str, names: Mapping[str, str]) -> Corpus:
     return replace(corpus, recordings=recordings, segments=segments)
 
 
+def new_names(
+    present: Sequence[tuple[str, list[str]]], classes: Mapping[str, str]
+) -> list[dict[str, str]]:
+    """Given each corpus's name and classes, say what each class counts as. Empty is left out."""
+    found = " ".join(f"{corpus} has: {', '.join(own)}." for corpus, own in present)
+    mapping = {fold(old): " ".join(new.split()) for old, new in classes.items()}
+    if unknown := mapping.keys() - {fold(name) for _, own in present for name in own}:
+        raise TenorError(f"There is no class {min(unknown)!r} to rename. {found}")
+    names = [{name: mapping.get(fold(name), name) for name in own} for _, own in present]
+    shared = set.intersection(*({fold(new) for new in own.values()} for own in names)) - {""}
+    if present[1:] and len(shared) < 2:
+        raise TenorError(
+            f"The corpora share fewer than two classes. {found} Give two or more the same names "
+            "in both; on the command line, as in --map happy=happiness."
+        )
+    return [{old: new * (fold(new) in shared) for old, new in own.items()} for own in names]
+
+
 def crossed(
     corpus: Corpus, target: str, classes: Mapping[str, str], other: Corpus | None, test_target: str
 ) -> tuple[Corpus, list[str]]:
@@ -50,28 +68,15 @@ def crossed(
     sides = [(corpus, target)]
     if other:
         sides.append((other, matching_target(other, target, test_target)))
-    present = [class_names(*side) for side in sides]
-    found = " ".join(
-        f"{c.name} has: {', '.join(p)}." for (c, _), p in zip(sides, present, strict=True)
-    )
-    mapping = {fold(old): " ".join(new.split()) for old, new in classes.items()}
-    if unknown := mapping.keys() - {fold(name) for names in present for name in names}:
-        raise TenorError(f"There is no class {min(unknown)!r} to rename. {found}")
-    names = [{name: mapping.get(fold(name), name) for name in own} for own in present]
-    shared = set.intersection(*({fold(new) for new in own.values()} for own in names)) - {""}
-    if other and len(shared) < 2:
-        raise TenorError(
-            f"The corpora share fewer than two classes. {found} Map one's classes onto the "
-            "other's, as in --map happy=happiness."
-        )
+    names = new_names([(each.name, class_names(each, tier)) for each, tier in sides], classes)
     notes = []
     if renamed := [f"{old} as {new}" for old, new in classes.items() if new.strip()]:
         notes.append(f"Classes were renamed: {', '.join(renamed)}.")
     kept = []
     for (each, tier), own in zip(sides, names, strict=True):
-        if dropped := [old for old, new in own.items() if fold(new) not in shared]:
+        if dropped := [old for old, new in own.items() if not new]:
             notes.append(f"Left out of {each.name}: {', '.join(dropped)}.")
-        kept.append(_renamed(each, tier, own | dict.fromkeys(dropped, "")))
+        kept.append(_renamed(each, tier, own))
     if other is None:
         return kept[0], notes
     notes.insert(0, f"Trained on {corpus.name}, tested on {other.name}.")

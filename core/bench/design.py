@@ -1,13 +1,14 @@
 """A recipe file: the choices of one or more experiments, and the tables that show them."""
 
 import os
-import tomllib
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
+from difflib import get_close_matches
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
+from tenor.core.bench.typed import parsed
 from tenor.core.errors import FileError, TenorError
 from tenor.core.features.sets import TABLE_PREFIX, sets_in
 from tenor.core.formats.text import read_text
@@ -63,9 +64,12 @@ class Design:
             raise TenorError(f"There is no metric {self.metric!r}. Choose from: uar, accuracy.")
         names = [*self.usual_targets, *self.classes, *self.classes.values()]
         if not all(isinstance(name, str) for name in names):
-            raise TenorError("Targets and classes are named in quotes.")
+            raise TenorError(
+                "Targets and classes are named in quotes, and other keys go above [classes]."
+            )
         cells = 0
         for table in self.tables:
+            _check_keys(self.choices | table.choices)
             if unknown := [name for name in table.columns if name not in AXES]:
                 known = ", ".join(AXES)
                 raise TenorError(f"{unknown[0]!r} cannot be a column. Choose from: {known}.")
@@ -79,6 +83,8 @@ class Design:
     def recipes(self, table: Table, targets: Sequence[str] = ()) -> list[Recipe]:
         """Return a recipe for each target and split. `targets` serve where none is chosen."""
         choices = self.choices | table.choices
+        if isinstance(choices.get("pick"), bool):
+            choices["pick"] = "best" if choices["pick"] else "none"
         splits = ["corpora"] if self.test_on else _several(choices.get("split")) or ["speakers"]
         wanted = _several(choices.get("target")) or list(targets) or [""]
         if len(wanted) * len(splits) > MOST_CELLS:
@@ -92,11 +98,10 @@ class Design:
         own = {name: changes.pop(name) for name in _OWN if name in changes}
         tables: list[Table] = []
         for table in self.tables:
-            table = replace(
-                table, choices={k: v for k, v in table.choices.items() if k not in changes}
-            )
-            if all(table.choices != other.choices for other in tables):
-                tables.append(table)
+            kept = {name: value for name, value in table.choices.items() if name not in changes}
+            # Tables that differed only in what is overridden would repeat each other.
+            if kept == table.choices or all(kept != other.choices for other in tables):
+                tables.append(replace(table, choices=kept))
         return replace(self, choices=self.choices | changes, tables=tuple(tables), **own)
 
     def feature_names(self) -> list[str]:
@@ -125,12 +130,13 @@ class Design:
             raise TenorError("A newer Tenor made this recipe; update Tenor to open it.")
         own = {name: _taken(content, name, kind) for name, kind in _OWN.items() if name in content}
         tables = []
-        for each in _taken(content, "table", list) if "table" in content else []:
-            if not isinstance(each, dict):
-                raise TenorError("Each table starts with [[table]].")
+        given = content.pop("table", [])
+        if not (isinstance(given, list) and all(isinstance(each, dict) for each in given)):
+            raise TenorError("Each table starts with [[table]].")
+        for each in given:
             each = {"title": "", "columns": ["classifier"]} | each
             title, columns = _taken(each, "title", str), _taken(each, "columns", list)
-            tables.append(Table(title, each, tuple(columns)))
+            tables.append(Table(title, each, tuple(str(name).lower() for name in columns)))
         return cls(choices=content, tables=tuple(tables) or (Table(),), **own)
 
     def to_toml(self) -> str:
@@ -145,13 +151,25 @@ _OWN = {
 }  # fmt: skip
 
 
+def _check_keys(choices: dict[str, Any]) -> None:
+    known = [each.name for each in fields(Recipe)]
+    for key in choices:
+        if key in _OWN:
+            raise TenorError(f"{key} holds for the whole recipe: put it above the first [[table]].")
+        if key not in known and (near := get_close_matches(key, [*known, *_OWN, "table"], 1)):
+            raise TenorError(f"There is no choice {key!r}. Did you mean {near[0]!r}?")
+
+
 def _several(value: Any) -> list[Any]:
     values = value if isinstance(value, list | tuple) else [] if value in (None, "") else [value]
     return [each for i, each in enumerate(values[: MOST_CELLS + 1]) if each not in values[:i]]
 
 
 def _taken(content: dict[str, Any], name: str, kind: type) -> Any:
-    if not isinstance(value := content.pop(name), kind):
+    value = content.pop(name)
+    if kind is list and isinstance(value, str):
+        return [value]
+    if not isinstance(value, kind):
         raise TenorError(f"{name} must be {_KINDS[kind]}, not {value!r}.")
     return value
 
@@ -195,12 +213,10 @@ def load_design(name: str | os.PathLike[str]) -> Design:
         raise FileError(path, "larger than a recipe's limit of 1 MB")
     text = read_text(path)
     try:
-        design = Design.from_dict(tomllib.loads(text.removeprefix("\ufeff")))
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise FileError(path, f"this is not a recipe in TOML ({error})") from error
+        design = Design.from_dict(parsed(text))
     except TenorError as error:
         raise FileError(path, str(error)) from error
-    return _moved(design, lambda place: str(path.absolute().parent / Path(place).expanduser()))
+    return moved(design, lambda place: str(path.absolute().parent / Path(place).expanduser()))
 
 
 def save_design(design: Design, path: Path) -> None:
@@ -212,10 +228,12 @@ def save_design(design: Design, path: Path) -> None:
         return (whole.relative_to(folder) if whole.is_relative_to(folder) else whole).as_posix()
 
     with replacing(path) as scratch:
-        scratch.write_text(_moved(design, relative).to_toml(), encoding="utf-8")
+        scratch.write_text(moved(design, relative).to_toml(), encoding="utf-8")
 
 
-def _moved(design: Design, move: Callable[[str], str]) -> Design:
+def moved(design: Design, move: Callable[[str], str]) -> Design:
+    """Change each path that a design names."""
+
     def name(spec: str) -> str:
         table = spec.startswith(TABLE_PREFIX)
         return TABLE_PREFIX + move(spec.removeprefix(TABLE_PREFIX)) if table else spec

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from html import escape
 from math import hypot
 from typing import NamedTuple
+from unicodedata import east_asian_width
 
 FONT = 12
 _LETTER = 0.6
@@ -60,11 +61,12 @@ def readable_on(colour: str) -> str:
 
 
 def text_width(text: str, size: float = FONT) -> float:
-    return len(text) * size * _LETTER
+    return sum(1 if east_asian_width(sign) in "WF" else _LETTER for sign in text) * size
 
 
-def _clean(text: str) -> str:
-    return escape("".join(sign if sign.isprintable() else " " for sign in text))
+def printable(text: str) -> str:
+    """Put a space for each control character."""
+    return text if text.isprintable() else "".join(s if s.isprintable() else " " for s in text)
 
 
 class Canvas:
@@ -80,7 +82,7 @@ class Canvas:
             f'{name.replace("_", "-")}="{escape(v) if isinstance(v, str) else f"{v:.6g}"}"'
             for name, v in attributes.items()
         )
-        self._marks.append(f"<{tag} {' '.join(pairs)}>{_clean(text)}</{tag}>")
+        self._marks.append(f"<{tag} {' '.join(pairs)}>{escape(printable(text))}</{tag}>")
 
     def box(self, x: float, y: float, w: float, h: float, fill: str, corner: float = 3) -> None:
         self.add("rect", x=x, y=y, width=max(w, 0), height=max(h, 0), rx=corner, fill=fill)
@@ -100,10 +102,12 @@ class Canvas:
         size: float = FONT,
         room: float = 1e9,
         bold: bool = False,
+        slanted: bool = False,
     ) -> None:
         """Write a line whose middle is at height `y`, cut short if it is wider than `room`."""
         if text_width(text, size) > room + 1:
-            text = text[: max(int(room / size / _LETTER) - 1, 1)] + "\u2026"
+            text = text[: max(int(len(text) * room / text_width(text, size)) - 1, 1)] + "\u2026"
+        turn = {"transform": f"rotate(-45 {x:.1f} {y:.1f})"} if slanted else {}
         self.add(
             "text",
             text,
@@ -113,6 +117,7 @@ class Canvas:
             text_anchor=anchor,
             font_size=size,
             font_weight="bold" if bold else "normal",
+            **turn,
         )
 
     def figure(self) -> Figure:
@@ -120,6 +125,6 @@ class Canvas:
         svg = (
             f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" '
             f'viewBox="0 0 {width} {height}" font-family="sans-serif" role="img">'
-            f"<title>{_clean(self.title)}</title>{''.join(self._marks)}</svg>"
+            f"<title>{escape(printable(self.title))}</title>{''.join(self._marks)}</svg>"
         )
         return Figure(self.title, svg, self.width, self.height, self.spots, self.circles)

@@ -25,6 +25,7 @@ LONG_SECONDS = 20
 """A run that is expected to take longer is announced."""
 
 _SAMPLE = 12
+_MOST_REASONS = 3
 _USUAL_FOLDS = 10
 _INNER = 3.5
 """The inner folds' work, in fits of the whole fold."""
@@ -101,11 +102,15 @@ def expected(run: Run) -> float:
 
 
 def described(run: Run, seconds: float | None = None) -> str:
-    """Say in a line how large a run is."""
+    """Say how large a run is, and why any of it cannot run."""
     blocked = len(run.outcome.blocked)
     text = counted(len(run.outcome.keys) - blocked, "cell")
     text += f", {roughly(expected(run) if seconds is None else seconds)}."
-    return text + f" {blocked:,} more cannot run." * bool(blocked)
+    if blocked:
+        text += f" {blocked:,} more cannot run:\n\n" + "\n\n".join(
+            run.outcome.reasons()[:_MOST_REASONS]
+        )
+    return text
 
 
 def set_states(

@@ -5,14 +5,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tenor.core.bench.analysis import by_attribute, region_title, venn
+from tenor.core.bench.analysis import Group, Regions, region_title
 from tenor.core.bench.drawing import Canvas, Figure, Ink, Spot, mixed, readable_on, text_width
 from tenor.core.bench.probes import RESOLUTIONS, Bands, Point
 from tenor.core.learning.results import Result
 from tenor.core.project.schemes import PALETTE
 
-MOST_BARS = 200
+MOST_BARS = 100
 LETTERS = "ABC"
+_LONGEST_NAME = 260
 
 # For one, two and three circles of radius 1: their centres, and where each region's count goes.
 _CENTRES: list[list[tuple[float, float]]] = [
@@ -36,21 +37,31 @@ class Room(NamedTuple):
 def confusion_figure(result: Result, room: Room, title: str = "") -> Figure:
     title = title or result.cell.title()
     matrix, names, ink = result.confusion, result.classes, room.ink
-    left = min(max(*map(text_width, names), 56) + 10, room.width / 4)
-    step_x = max((room.width - left - 52) / len(names), 30)
+    widest = min(max(map(text_width, names)), _LONGEST_NAME)
+    left = max(widest, 56) + 10
+    step_x = max(
+        (room.width - left - 52) / len(names), text_width(str(matrix.counts.max())) + 8, 30
+    )
     step_y = max((room.height - 92) / len(names), 18)
-    right, bottom = left + step_x * len(names), 66 + step_y * len(names)
-    canvas = Canvas(f"Confusion matrix: {title}", right + 52, bottom + 26, ink)
+    # Names that are wider than their columns slant upwards, to be read whole.
+    slant = 0.71 * widest * (widest > step_x + 1)
+    top = 66 + slant
+    right, bottom = left + step_x * len(names), top + step_y * len(names)
+    canvas = Canvas(
+        f"Confusion matrix: {title}", right + max(52, slant - step_x / 2 + 8), bottom + 26, ink
+    )
     scores = f"UAR {matrix.uar:.1%}, accuracy {matrix.accuracy:.1%}, kappa {matrix.kappa:.2f}"
     canvas.text(4, 12, scores, anchor="start", room=canvas.width)
     canvas.text((left + right) / 2, 36, "predicted", ink.muted)
-    canvas.text(4, 55, "true", ink.muted, "start")
-    canvas.text(right + 26, 55, "recall", ink.muted)
+    canvas.text(4, top - 11, "true", ink.muted, "start")
+    canvas.text(right + 26, top - 11, "recall", ink.muted)
     canvas.text(4, bottom + 13, "precision", ink.muted, "start")
     shares = matrix.shares
     for i, name in enumerate(names):
-        x, y = left + step_x * (i + 0.5), 66 + step_y * (i + 0.5)
-        canvas.text(x, 55, name, room=step_x)
+        x, y = left + step_x * (i + 0.5), top + step_y * (i + 0.5)
+        canvas.text(
+            x, top - 11, name, "", "start" if slant else "middle", room=widest, slanted=bool(slant)
+        )
         canvas.text(4, y, name, anchor="start", room=left - 6)
         canvas.text(right + 26, y, f"{matrix.recall[i]:.0%}" if matrix.present[i] else "")
         canvas.text(x, bottom + 13, f"{matrix.precision[i]:.0%}" * bool(matrix.counts[:, i].any()))
@@ -66,15 +77,15 @@ def confusion_figure(result: Result, room: Room, title: str = "") -> Figure:
     return canvas.figure()
 
 
-def venn_figure(results: Sequence[Result], names: Sequence[str], room: Room) -> Figure:
+def venn_figure(regions: Regions, names: Sequence[str], room: Room) -> Figure:
     """The items that each result got right. Outside the circles lie those that none did."""
-    regions, ink = venn(results), room.ink
+    ink = room.ink
     canvas = Canvas("Items that each result got right", *room)
-    top = 18 * len(results) + 6
-    radius = min((room.height - top - 8) / (2.9 if results[2:] else 2.05), room.width / 4.6)
+    top = 18 * len(names) + 6
+    radius = min((room.height - top - 8) / (2.9 if names[2:] else 2.05), room.width / 4.6)
     middle = room.width / 2, top + (room.height - top) / 2
-    colours = PALETTE[: len(results)]
-    for i, (x, y) in enumerate(_CENTRES[len(results) - 1]):
+    colours = PALETTE[: len(names)]
+    for i, (x, y) in enumerate(_CENTRES[len(names) - 1]):
         cx, cy = middle[0] + x * radius, middle[1] + y * radius
         canvas.circles.append((cx, cy, radius))
         paint = {"fill": colours[i], "fill_opacity": "0.28", "stroke": colours[i]}
@@ -98,14 +109,14 @@ def venn_figure(results: Sequence[Result], names: Sequence[str], room: Room) -> 
         canvas.text(x, y, count, ink.text if any(inside) else ink.wrong, size=size, bold=True)
         width = text_width(count, size) + 16
         box = x - width / 2, y - 0.8 * size, width, 1.6 * size
-        canvas.spots.append(Spot(box, region_title(inside, LETTERS[: len(results)]), items, inside))
+        canvas.spots.append(Spot(box, region_title(inside, LETTERS[: len(names)]), items, inside))
     return canvas.figure()
 
 
-def attribute_figure(result: Result, attribute: str, room: Room) -> Figure:
+def attribute_figure(groups: Sequence[Group], attribute: str, overall: float, room: Room) -> Figure:
     """A bar for each value. Of very many, the worst are shown."""
-    groups, ink = by_attribute(result, attribute), room.ink
-    heading = f"UAR by {attribute}; the line marks {result.uar:.1%}, on all items"
+    ink = room.ink
+    heading = f"UAR by {attribute}; the line marks {overall:.1%}, on all items"
     if len(groups) > MOST_BARS:
         heading = f"UAR by {attribute}: the lowest {MOST_BARS} of {len(groups):,}"
         groups = sorted(groups, key=lambda each: each.confusion.uar)[:MOST_BARS]
@@ -124,7 +135,7 @@ def attribute_figure(result: Result, attribute: str, room: Room) -> Figure:
         canvas.text(left + length + 62, y, tally, ink.muted, "start", size=11)
         box = 1, y - step / 2, room.width - 2, step
         canvas.spots.append(Spot(box, f"Errors where {attribute} is {value}", wrong))
-    x = left + length * result.uar
+    x = left + length * overall
     canvas.line((x, 22), (x, canvas.height - 2), colour=ink.text)
     return canvas.figure()
 

@@ -8,10 +8,12 @@ from tenor.core.bench.analysis import (
     attributes,
     by_attribute,
     likely_mistakes,
+    pair_gaps,
     region_title,
     venn,
     venn_choice,
 )
+from tenor.core.bench.design import METRICS
 from tenor.core.bench.drawing import Figure
 from tenor.core.bench.figures import (
     LETTERS,
@@ -27,11 +29,20 @@ from tenor.core.bench.outcome import Outcome
 from tenor.core.bench.probes import RESOLUTIONS, Bands, Point, learning_curve, mrcg_bands
 from tenor.core.bench.revisit import experiment_for
 from tenor.core.bench.run import Run
+from tenor.core.bench.sheets import change_text
 from tenor.core.learning.recipe import Cell
 from tenor.core.learning.results import Result
 from tenor.core.project.records import SPEAKER
 
 Rows = list[list[str]]
+PAIRS_TITLE = "Paired differences, with 95% intervals and uncorrected p-values"
+
+
+def pair_lines(results: Sequence[Result], metric: str) -> list[str]:
+    return [
+        f"{METRICS[metric]} of {LETTERS[a]} minus {LETTERS[b]}: {change_text(found)}"
+        for (a, b), found in pair_gaps(results, metric).items()
+    ]
 
 
 @dataclass(frozen=True)
@@ -60,6 +71,9 @@ class Findings:
                 "label": result.setup.items[i].label,
                 "predicted": result.classes[result.predicted[i]],
                 "confidence": round(float(result.probabilities[i].max()), 4),
+                "label_probability": round(
+                    float(result.probabilities[i, result.setup.truth[i]]), 4
+                ),
             }
             for i in likely_mistakes(result)
         ]
@@ -74,9 +88,9 @@ class Findings:
         ]
         results, names = self._circles()
         if len(results) > 1:
-            figures.append(venn_figure(results, names, room))
+            figures.append(venn_figure(venn(results), names, room))
         for name in dict.fromkeys([*[SPEAKER] * (SPEAKER in attributes(result)), *self.by]):
-            figures.append(attribute_figure(result, name, room))
+            figures.append(attribute_figure(by_attribute(result, name), name, result.uar, room))
         if self.curve:
             figures.append(curve_figure(self.curve, result.confusion.chance, room))
         if self.bands:
@@ -92,7 +106,12 @@ class Findings:
                 {"right": list(inside), "items": [items[i].name for i in own]}
                 for inside, own in sorted(venn(results).items(), reverse=True)
             ]
-            found["venn"] = {"results": names, "regions": regions}
+            gaps = pair_gaps(results, self.outcome.design.metric)
+            pairs = [
+                {"pair": list(pair), "gap": size, "gap_interval": ends and list(ends), "p": p}
+                for pair, (size, ends, p) in gaps.items()
+            ]
+            found["venn"] = {"results": names, "regions": regions, "pairs": pairs}
         if self.by:
             found["by"] = {
                 name: [
@@ -118,6 +137,8 @@ class Findings:
             regions = data["venn"]["regions"]
             rows = [[region_title(r["right"], letters), str(len(r["items"]))] for r in regions]
             found.append((f"Venn diagram. {title}", rows))
+            if pairs := pair_lines(self._circles()[0], self.outcome.design.metric):
+                found.append((PAIRS_TITLE, [[line] for line in pairs]))
         for name, groups in data.get("by", {}).items():
             rows = [
                 [g["value"], str(g["items"]), f"{g['uar']:.1%}", f"{g['accuracy']:.1%}"]
@@ -139,10 +160,13 @@ class Findings:
 
     def mistake_rows(self) -> Rows:
         rows = [
-            [each["item"], each["label"], each["predicted"], f"{each['confidence']:.0%}"]
+            [
+                *(each["item"], each["label"], f"{each['label_probability']:.1%}"),
+                *(each["predicted"], f"{each['confidence']:.0%}"),
+            ]
             for each in self.mistakes()
         ]
-        return [["Item", "Label", "Predicted", "Confidence"], *rows]
+        return [["Item", "Label", "Its probability", "Predicted", "Confidence"], *rows]
 
 
 def investigate(

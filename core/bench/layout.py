@@ -96,12 +96,12 @@ def _grid(table: Table, placed: list[tuple[dict[str, str], Key]]) -> Grid:
     firsts = [list(dict.fromkeys(column[i] for column in columns)) for i in range(len(axes))]
     order = sorted(columns, key=lambda column: [*map(list.index, firsts, column)])
     titles = [[*map(_title, axes, column)] for column in order]
-    shown = [i for i, values in enumerate(firsts[:-1]) if len(values) > 1]
+    *shown, last = [i for i, values in enumerate(firsts) if len(values) > 1] or [len(axes) - 1]
     return Grid(
         title=table.title,
         rows=list(rows.values()),
         groups=[", ".join(each[i] for i in shown) for each in titles],
-        columns=[each[-1] for each in titles],
+        columns=[each[last] for each in titles],
         keys=[[keys.get((row, column)) for column in order] for row in rows],
         means=axes[-1] == "classifier" and several,
     )

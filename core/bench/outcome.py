@@ -1,5 +1,6 @@
 """What a run has found so far. It is never altered, so any thread may read it."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -8,8 +9,16 @@ from tenor.core.bench.comparison import Standing, score, standings
 from tenor.core.bench.design import Design
 from tenor.core.bench.layout import Grid, Key, part_title
 from tenor.core.errors import Skipped
+from tenor.core.features.sets import sets_in
 from tenor.core.learning.recipe import PICK, Recipe
 from tenor.core.learning.results import Result
+
+_MOST_NAMED = 4
+
+
+def joined(names: Iterable[str], word: str = "and") -> str:
+    *first, last = dict.fromkeys(names)
+    return f"{', '.join(first)} {word} {last}" if first else last
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,8 +62,12 @@ class Outcome:
 
     @property
     def title(self) -> str:
-        cells = len(self.keys)
-        return self.design.title or (f"{cells} methods" if cells > 1 else self.keys[0].cell.title())
+        cells = list(dict.fromkeys(key.cell for key in self.keys if key.cell != PICK))
+        if self.design.title or not cells[1:]:
+            return self.design.title or cells[0].title()
+        names = [spec.title for spec in sets_in(*(cell.features for cell in cells))]
+        named = joined(names) if len(names) <= _MOST_NAMED else f"{len(names)} feature sets"
+        return f"{len(cells)} methods with {named}"
 
     def recipe(self) -> Design:
         """The design, with the targets and features that were left to the data filled in."""
@@ -85,6 +98,7 @@ class Outcome:
     def ready(self) -> "Outcome":
         """Work out the intervals and comparisons now, so that showing them takes no time."""
         _ = self.standings, [result.draws for result in self.results]
+        _ = [result.confusion for result in self.found.values()]
         return self
 
     def headline(self, part: int | None = None) -> Key | None:
@@ -99,7 +113,14 @@ class Outcome:
 
     def reasons(self) -> list[str]:
         """Say, once for each cause, why cells did not run."""
-        return list(dict.fromkeys(self.blocked.values()))
+        causes: dict[str, list[str]] = {}
+        for reason in dict.fromkeys(self.blocked.values()):
+            name, needs, what = reason.partition(" needs the ")
+            causes.setdefault(what if needs else reason, []).extend([name] * bool(needs))
+        return [
+            f"{joined(names)} need{'s' * (len(names) == 1)} the {cause}" if names else cause
+            for cause, names in causes.items()
+        ]
 
     def summary(self, key: Key) -> dict[str, Any]:
         versus = None

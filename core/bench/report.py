@@ -1,12 +1,14 @@
 """One HTML file that holds a whole run, and the methods paragraph in it."""
 
-from collections.abc import Iterable
 from importlib.resources import files
+
+import numpy as np
 
 from tenor.core.bench.findings import Findings
 from tenor.core.bench.layout import part_title
-from tenor.core.bench.outcome import Outcome
-from tenor.core.bench.sheets import ranking, sheets, standing_text
+from tenor.core.bench.outcome import Outcome, joined
+from tenor.core.bench.sharing import Sharing, item_names
+from tenor.core.bench.sheets import interval_text, ranking, sheets, standing_text
 from tenor.core.features.sets import sets_in, sound_sets
 from tenor.core.learning.choices import BY_CHUNK
 from tenor.core.learning.classifiers.table import FITTERS
@@ -49,26 +51,21 @@ _BALANCES = {
 }
 
 
-def _joined(names: Iterable[str], word: str = "and") -> str:
-    *first, last = dict.fromkeys(names)
-    return f"{', '.join(first)} {word} {last}" if first else last
-
-
 def _features(recipe: Recipe, cells: list[Cell]) -> list[str]:
     sets = sets_in(*(cell.features for cell in cells))
-    said = [f"The features were {_joined(spec.title for spec in sets)}."]
+    said = [f"The features were {joined(spec.title for spec in sets)}."]
     if sound_sets(sets):
         steps = ["mixed to 16 kHz mono", *["trimmed of silence at its edges"] * recipe.trim]
         steps += ["brought to one level"] * recipe.level
         steps += [f"cut into chunks of {recipe.chunk:g} s"] * bool(recipe.chunk)
-        said.append(f"Sound was {_joined(steps)}.")
+        said.append(f"Sound was {joined(steps)}.")
         if recipe.chunk or any(cell.aggregate in BY_CHUNK for cell in cells):
-            ways = _joined((_AGGREGATES[cell.aggregate] for cell in cells), "or")
+            ways = joined((_AGGREGATES[cell.aggregate] for cell in cells), "or")
             said.append(f"An item's chunks were combined by {ways}.")
     if any(cell.layers == "upper" for cell in cells):
         said.append("Methods marked as upper layers left out the lowest layers of Whisper.")
     if fused := [cell for cell in cells if len(sets_in(cell.features)) > 1]:
-        said.append(f"Sets were fused by {_joined((_FUSIONS[c.fusion] for c in fused), 'or')}.")
+        said.append(f"Sets were fused by {joined((_FUSIONS[c.fusion] for c in fused), 'or')}.")
     if recipe.speaker_norm:
         said.append("Features were z-scored within each speaker, test speakers included.")
     said.append("Scaling, and any fitted feature set, was fitted on each training fold alone.")
@@ -82,7 +79,7 @@ def _features(recipe: Recipe, cells: list[Cell]) -> list[str]:
 def _learning(recipe: Recipe, cells: list[Cell]) -> list[str]:
     names = [cell.classifier for cell in cells]
     titles = (_CLASSIFIERS[name].format(trees=recipe.trees, leaf=recipe.leaf) for name in names)
-    said = [f"Items were classified by {_joined(titles, 'or')}.", _BALANCES[recipe.balance]]
+    said = [f"Items were classified by {joined(titles, 'or')}.", _BALANCES[recipe.balance]]
     if any(FITTERS[name].grid[1:] for name in names):
         tuned = "C was chosen within the training items of each fold."
         said.append(f"C was fixed at {recipe.c:g}." if recipe.c else tuned)
@@ -103,8 +100,12 @@ def methods_paragraph(outcome: Outcome) -> str:
     for part in parts:
         keys = [key for key in outcome.done if key.part == part]
         result, recipe = outcome.done[keys[0]], outcome.parts[part]
+        counts = np.bincount(result.setup.truth[result.setup.truth >= 0])
+        classes = "; ".join(
+            f"{name}, {n:,}" for name, n in zip(result.classes, counts, strict=False)
+        )
         opening += [
-            f"We predicted {recipe.target} ({', '.join(result.classes)}) in {outcome.corpus}.",
+            f"We predicted {recipe.target} in {outcome.corpus} (items of each class: {classes}).",
             f"For {recipe.target}, scores were pooled over {result.confusion.total:,} held-out "
             f"items ({result.setup.description}; seed {recipe.seed}).",
         ]
@@ -123,8 +124,8 @@ def methods_paragraph(outcome: Outcome) -> str:
     )
     if outcome.standings:
         said.append(
-            "Each method was compared with the leader on the same draws, by a t test with Holm's "
-            "correction, at the 5% level."
+            "Each method was compared with the best-scoring one by a paired, two-sided t test, "
+            "whose standard error came from the same draws, with Holm's correction at the 5% level."
         )
     return " ".join([*said, f"We used Tenor {outcome.versions.get('tenor', '')}".strip() + "."])
 
@@ -135,6 +136,8 @@ def report_html(findings: Findings, changed: int = 0) -> str:
 
     template = (files("tenor.resources") / "templates" / "experiment.html").read_text("utf-8")
     outcome, key = findings.outcome, findings.key
+    sharing, (heads, *mistakes) = Sharing(outcome.recipe()), findings.mistake_rows()
+    names = item_names(outcome)
     parts = [part for part in range(len(outcome.parts)) if outcome.headline(part)]
     return (
         Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True)
@@ -144,12 +147,16 @@ def report_html(findings: Findings, changed: int = 0) -> str:
             best=findings.result,
             best_title=outcome.title_of(key),
             best_standing=standing_text(outcome, key),
+            best_interval=interval_text(findings.result),
             changed=changed,
             sheets=sheets(outcome),
             rankings=[(part_title(outcome.parts, i), ranking(outcome, i)) for i in parts],
             figures=findings.figures(),
-            mistakes=findings.mistake_rows()[1 : _MOST_MISTAKES + 1],
+            mistakes=[heads, *([names[item], *rest] for item, *rest in mistakes[:_MOST_MISTAKES])],
+            doubted=len(mistakes),
+            reasons=[*map(sharing.text, outcome.reasons())],
+            skipped=[*map(sharing.skipped, outcome.skipped)],
             methods=methods_paragraph(outcome),
-            recipe=outcome.recipe().to_toml(),
+            recipe=sharing.recipe(),
         )
     )

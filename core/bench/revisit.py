@@ -1,11 +1,13 @@
 """Go back to a result, of this run or an old one: to probe it, or to make it a model."""
 
 from dataclasses import replace
+from typing import Any
 
 from tenor.core.bench.crossing import crossed
 from tenor.core.bench.layout import Key
 from tenor.core.bench.outcome import Outcome
 from tenor.core.bench.run import other_corpus, with_cells
+from tenor.core.bench.stored_items import stored
 from tenor.core.errors import TenorError
 from tenor.core.features.extraction import Resources
 from tenor.core.learning.experiment import Experiment
@@ -31,13 +33,15 @@ def experiment_for(
     experiment = Experiment(corpus, with_cells(part, cells), resources, cells)
     experiment.notes += notes
 
-    def facts(items: list[Item]) -> list[Item]:
-        return [replace(each, spans=()) for each in items]
+    def facts(items: list[Item]) -> list[list[Any]]:
+        return stored([replace(each, spans=()) for each in items])
 
     now = facts(experiment.setup.items)
+    setups = {id(r.setup): r.setup for k, r in outcome.done.items() if k.part == key.part}
+    same = {number for number, setup in setups.items() if facts(setup.items) == now}
     for cell in experiment.cells:
         old = outcome.done.get(Key(key.part, cell))
-        if old and facts(old.setup.items) == now:
+        if old and id(old.setup) in same:
             experiment.results[cell] = replace(old, setup=experiment.setup)
     return experiment
 

@@ -3,7 +3,7 @@
 from itertools import groupby
 from typing import NamedTuple
 
-from tenor.core.bench.comparison import VERDICTS, Verdict, gap, score, score_interval
+from tenor.core.bench.comparison import VERDICTS, Gap, Verdict, gap, score, score_interval
 from tenor.core.bench.design import METRICS
 from tenor.core.bench.layout import Grid, Key, part_title
 from tenor.core.bench.outcome import Outcome
@@ -30,6 +30,11 @@ class Entry(NamedTuple):
     @property
     def marked(self) -> str:
         return self.text + MARKS.get(self.verdict, "")
+
+    @property
+    def final(self) -> str:
+        """The score of a cell that stopped half way is not a result."""
+        return self.text if self.value is not None and not self.detail.startswith("fold") else ""
 
 
 class Sheet(NamedTuple):
@@ -103,10 +108,25 @@ def standing_text(outcome: Outcome, key: Key) -> str:
         return ""
     if standing.verdict == "leader":
         return "The leader. The best of many scores is partly luck."
-    text = f"{100 * standing.gap.size:.1f} points below the leader"
-    if standing.gap.interval:
-        text += " ({:z.1f} to {:z.1f})".format(*(100 * end for end in standing.gap.interval))
-    return f"{text}: {VERDICTS[standing.verdict]}."
+    metric = METRICS[outcome.design.metric]
+    text = f"{metric} is {100 * standing.gap.size:.1f} points below the leader's"
+    if standing.gap.interval and standing.p is not None:
+        text += f" ({_ends(standing.gap)}; corrected {_p_text(standing.p)})"
+    return f"{text}: {VERDICTS[standing.verdict].removesuffix(' of the leader')}."
+
+
+def _ends(found: Gap, sign: str = "") -> str:
+    return " to ".join(f"{100 * end:{sign}z.1f}" for end in found.interval or ())
+
+
+def _p_text(p: float) -> str:
+    return "p < 0.001" if p < 0.001 else f"p = {p:.3f}"
+
+
+def change_text(found: Gap) -> str:
+    """Write a difference in points, with its 95% interval and its p-value."""
+    test = "not paired" if found.p is None else f"{_ends(found, '+')}; {_p_text(found.p)}"
+    return f"{100 * found.size:+z.1f} ({test})"
 
 
 def ranking(outcome: Outcome, part: int) -> list[list[str]]:
@@ -132,6 +152,16 @@ def ranking(outcome: Outcome, part: int) -> list[list[str]]:
     return rows
 
 
+def sheets_as_rows(outcome: Outcome) -> list[list[str]]:
+    """The tables as they are shown, one under another."""
+    rows: list[list[str]] = []
+    for sheet in sheets(outcome):
+        heads = (f"{g}: {c}" if g else c for g, c in zip(sheet.groups, sheet.columns, strict=True))
+        rows += [*[[]] * bool(rows), [sheet.title, *heads]]
+        rows += [[name, *(each.final for each in entries)] for name, entries in sheet.rows]
+    return rows
+
+
 def side_by_side(first: Outcome, second: Outcome) -> list[list[str]]:
     """Set two runs against each other: headlines, the choices that differ, and shared cells."""
     keys = first.headline(), second.headline()
@@ -140,12 +170,7 @@ def side_by_side(first: Outcome, second: Outcome) -> list[list[str]]:
     a, b = first.done[keys[0]], second.done[keys[1]]
 
     def scores(name: str, a: Result, b: Result, metric: str = "uar") -> list[str]:
-        found = gap(b, a, metric)
-        change = f"{100 * found.size:+z.1f}"
-        if found.interval:
-            change += " ({:+z.1f} to {:+z.1f})".format(*(100 * end for end in found.interval))
-        else:
-            change += " (not paired)"
+        change = change_text(gap(b, a, metric))
         return [name, f"{score(a, metric):.1%}", f"{score(b, metric):.1%}", change]
 
     rows = [
@@ -157,7 +182,10 @@ def side_by_side(first: Outcome, second: Outcome) -> list[list[str]]:
         ["Items", str(a.confusion.total), str(b.confusion.total), ""],
     ]
     old, new = first.parts[keys[0].part].to_dict(), second.parts[keys[1].part].to_dict()
-    rows += [[name, str(old[name]), str(new[name]), ""] for name in old if old[name] != new[name]]
+    old["test_on"], new["test_on"] = first.design.test_on, second.design.test_on
+    old["classes"], new["classes"] = ", ".join(a.classes), ", ".join(b.classes)
+    for name in (name for name in old if old[name] != new[name]):
+        rows.append([name.replace("_", " ").capitalize(), str(old[name]), str(new[name]), ""])
     recalls = dict(zip(b.classes, b.confusion.recall, strict=True))
     for name, was in zip(a.classes, a.confusion.recall, strict=True):
         if (now := recalls.get(name)) is not None:

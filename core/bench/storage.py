@@ -2,12 +2,12 @@
 
 import io
 import json
+import re
 import shutil
 import time
 import zipfile
 import zlib
 from contextlib import suppress
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,8 +15,8 @@ import numpy as np
 from tenor.core.bench.design import METRICS, Design
 from tenor.core.bench.layout import Grid, Key
 from tenor.core.bench.outcome import Outcome
+from tenor.core.bench.stored_items import restored, stored
 from tenor.core.errors import Skipped, TenorError
-from tenor.core.features.extraction import Span
 from tenor.core.learning.items import Item
 from tenor.core.learning.recipe import Cell, Recipe
 from tenor.core.learning.results import Result, Setup
@@ -24,30 +24,27 @@ from tenor.core.places import cache_folder, replacing
 from tenor.core.project.records import Recording
 from tenor.core.project.store import Project
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+"""Format 1 held each item's words and paths, inside the document."""
+
 _RUN, _SUMMARY = "run", "run summary"
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, LookupError, TypeError, ValueError)
 _CHECKPOINT_DAYS = 30
 
 
-def _stored_item(item: Item) -> list[Any]:
-    spans = [[str(span.path), span.start, span.end] for span in item.spans]
-    rest = item.recordings, item.values, item.suggested, item.disputed
-    return [item.name, item.label, spans, *rest]
+def _key(pair: Any) -> Key:
+    return Key(pair[0], Cell(*pair[1]))
 
 
-def _item(name: str, label: str, spans: Any, recordings: Any, values: Any, *flags: bool) -> Item:
-    places = tuple(Span(Path(path), start, end) for path, start, end in spans)
-    texts = {tier: tuple(own) for tier, own in values.items()}
-    return Item(name, label, places, tuple(recordings), texts, *flags)
-
-
-def _key(stored: Any) -> Key:
-    return Key(stored[0], Cell(*stored[1]))
+def _array(text: str) -> Any:
+    return np.frombuffer(text.encode(), np.uint8)
 
 
 def to_bytes(outcome: Outcome) -> bytes:
-    """Return a zip of one JSON document and each result's arrays."""
+    """Return a zip of one JSON document, each setup's items, and each result's arrays.
+
+    The items are JSON lines: one call for them all would keep every other thread waiting.
+    """
     setups = {id(each.setup): each.setup for each in outcome.found.values()}
     document = {
         "version": FORMAT_VERSION,
@@ -58,8 +55,7 @@ def to_bytes(outcome: Outcome) -> bytes:
         "skipped": [vars(each) for each in outcome.skipped],
         "plain": {name: getattr(outcome, name) for name in ("corpus", "began", "seen", "versions")},
         "setups": [
-            vars(setup)
-            | {"recipe": setup.recipe.to_dict(), "items": [*map(_stored_item, setup.items)]}
+            vars(setup) | {"recipe": setup.recipe.to_dict(), "items": []}
             for setup in setups.values()
         ],
         "results": [
@@ -68,7 +64,9 @@ def to_bytes(outcome: Outcome) -> bytes:
         ],
     }
     text = json.dumps(document, default=lambda value: value.tolist())
-    arrays: dict[str, Any] = {"document": np.frombuffer(text.encode(), np.uint8)}
+    arrays: dict[str, Any] = {"document": _array(text)}
+    for i, setup in enumerate(setups.values()):
+        arrays[f"items{i}"] = _array("\n".join(json.dumps(row) for row in stored(setup.items)))
     for i, result in enumerate(outcome.found.values()):
         arrays |= {f"scores{i}": result.scores, f"folds{i}": result.fold_of}
     np.savez_compressed(file := io.BytesIO(), **arrays)
@@ -87,9 +85,11 @@ def _outcome(document: dict[str, Any], arrays: Any) -> Outcome:
     if document["version"] > FORMAT_VERSION:
         raise TenorError("A newer Tenor stored this run; update Tenor to open it.")
     setups = []
-    for each in document["setups"]:
+    for i, each in enumerate(document["setups"]):
+        if document["version"] > 1:
+            each["items"] = map(json.loads, arrays[f"items{i}"].tobytes().splitlines())
         each["recipe"] = Recipe.from_dict(each["recipe"])
-        each["items"] = [_item(*item) for item in each["items"]]
+        each["items"] = restored(each["items"])
         each["truth"], each["units"] = np.array(each["truth"]), np.array(each["units"])
         setups.append(Setup(**each))
     for grid in document["grids"]:
@@ -136,6 +136,31 @@ class Checkpoint:
             self._path.unlink(missing_ok=True)
 
 
+def _blank(outcome: Outcome, recording: Recording) -> bool:
+    """Alter a run that was just loaded, and say whether it knew the recording."""
+    names: dict[str, str] = {}
+
+    def renamed(name: str) -> str:
+        return names.setdefault(name, f"(deleted {recording.id}.{len(names) + 1})")
+
+    def is_own(name: str) -> bool:
+        """A segment is named by its recording and its times."""
+        return name in names or bool(
+            re.fullmatch(rf"{re.escape(recording.name)}( [\d:.-]+)?", name)
+        )
+
+    for setup in {id(each.setup): each.setup for each in outcome.found.values()}.values():
+        for i, item in enumerate(setup.items):
+            if recording.id in item.recordings:
+                setup.items[i] = Item(renamed(item.name), item.label, (), (0,), {})
+    for labels in outcome.seen.values():
+        for name in [*filter(is_own, labels)]:
+            labels[renamed(name)] = labels.pop(name)
+    skipped = len(outcome.skipped)
+    outcome.skipped[:] = [each for each in outcome.skipped if not is_own(each.file)]
+    return bool(names) or len(outcome.skipped) < skipped
+
+
 class Past(NamedTuple):
     """A line of the history. `began` names the run."""
 
@@ -173,8 +198,8 @@ class History:
         found = []
         for began in sorted(self._project.documents(_SUMMARY), reverse=True):
             try:
-                stored = json.loads(self._project.document(_SUMMARY, began) or b"")
-                found.append(Past(*(str(stored[name]) for name in Past._fields)))
+                line = json.loads(self._project.document(_SUMMARY, began) or b"")
+                found.append(Past(*(str(line[name]) for name in Past._fields)))
             except _DAMAGE:
                 found.append(Past(began, "Unreadable run", "", "", ""))
         return found
@@ -182,23 +207,20 @@ class History:
     def load(self, began: str) -> Outcome:
         return from_bytes(self._project.document(_RUN, began) or b"")
 
+    def latest(self) -> Outcome | None:
+        """Return the newest run, ready to show."""
+        began = max(self._project.documents(_SUMMARY), default="")
+        return self.load(began).ready() if began else None
+
     def erase(self, recording: Recording) -> None:
         """Blank a recording's name, words and values in every run. The scores stay as they were."""
         for began in self._project.documents(_RUN):
-            with suppress(TenorError):
-                outcome, found = self.load(began), False
-                for setup in {id(r.setup): r.setup for r in outcome.found.values()}.values():
-                    for i, item in enumerate(setup.items):
-                        if recording.id in item.recordings:
-                            setup.items[i], found = (
-                                Item("(deleted)", item.label, (), (0,), {}),
-                                True,
-                            )
-                named = [each for each in outcome.skipped if each.file == recording.name]
-                for each in named:
-                    outcome.skipped.remove(each)
-                if found or named:
-                    self._project.put_document(_RUN, began, to_bytes(outcome))
+            try:
+                outcome = self.load(began)
+            except TenorError:
+                continue  # A run that cannot be read must not keep a recording from being deleted.
+            if _blank(outcome, recording):
+                self._project.put_document(_RUN, began, to_bytes(outcome))
         # Unfinished runs hold their items too.
         shutil.rmtree(cache_folder() / "runs", ignore_errors=True)
 

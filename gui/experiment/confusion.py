@@ -9,7 +9,7 @@ from tenor.core.learning.results import Result
 from tenor.core.project.records import fold
 from tenor.core.project.schemes import PALETTE, classes_of
 from tenor.gui.experiment.figure_view import Draw
-from tenor.gui.experiment.tab import Tab
+from tenor.gui.experiment.tab import Listing, Tab
 from tenor.gui.session import Session
 from tenor.gui.widgets.basic import STRETCH, Choice, Elided, column, label, row
 from tenor.gui.widgets.matrix import Matrix
@@ -70,7 +70,9 @@ class ConfusionTab(Tab):
             state = f"Fold {result.folds_done} of {result.setup.folds}"
             if result.finished:
                 state = f"{result.confusion.total:,} items, {result.setup.description}"
-                state += f"; 95% interval {interval_text(result)}" * bool(result.interval)
+                state += f"; the UAR's 95% interval is {interval_text(result)}" * bool(
+                    result.interval
+                )
             notes = " ".join([f"{state}.", *result.setup.notes])
             self.matrix.show_counts(result.confusion, result.classes, self._class_colours(result))
         else:
@@ -84,8 +86,8 @@ class ConfusionTab(Tab):
     def _list(self) -> None:
         if (result := self._growing()) and (cell := self.matrix.cell):
             true, predicted = (result.classes[i] for i in cell)
-            title = f"{true}, rightly" if true == predicted else f"{true} taken for {predicted}"
-            self.listed.emit(result, title, result.items_in(*cell))
+            title = f"{true}, recognised" if true == predicted else f"{true} taken for {predicted}"
+            self.listed.emit(Listing(result, title, partial(result.items_in, *cell)))
 
     def drawing(self) -> Draw | None:
         return partial(confusion_figure, self.result) if self.result else None

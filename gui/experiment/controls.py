@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, Qt
-from PySide6.QtWidgets import QCheckBox, QLabel, QMenu, QPushButton, QSizePolicy, QWidget
+from PySide6.QtWidgets import QCheckBox, QComboBox, QLabel, QMenu, QSizePolicy, QWidget
 
 from tenor.core.features.sets import FEATURE_SETS, TABLE_PREFIX, set_named
 from tenor.core.features.spec import FeatureSet
@@ -12,6 +12,7 @@ from tenor.gui.widgets.basic import button, column, disable, holding, label, no_
 from tenor.gui.widgets.dialogs import pick_file
 
 _USUAL = ("whisper-base", "whisper-small", "mrcg", "librosa", "compare", "words", "sentence")
+_LONGEST = 24
 
 
 class _StayingMenu(QMenu):
@@ -30,7 +31,7 @@ class _StayingMenu(QMenu):
             super().keyPressEvent(event)
 
 
-class Several(QPushButton):
+class Several(QComboBox):
     """A drop-down list in which any number of values can be ticked."""
 
     changed = Signal()
@@ -38,14 +39,18 @@ class Several(QPushButton):
     def __init__(self, name: str, options: Mapping[str, str]) -> None:
         super().__init__()
         self.setAccessibleName(name)
-        self.setStyleSheet("QPushButton { text-align: left; padding-left: 12px; }")
+        self.addItem("")
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        self.setMenu(menu := _StayingMenu(self))
-        self.ticks = {value: menu.addAction(title) for value, title in options.items()}
+        self.menu = _StayingMenu(self)
+        self.ticks = {value: self.menu.addAction(title) for value, title in options.items()}
         for action in self.ticks.values():
             action.setCheckable(True)
             action.toggled.connect(self._changed)
         self._changed()
+
+    def showPopup(self) -> None:
+        self.menu.setMinimumWidth(self.width())
+        self.menu.popup(self.mapToGlobal(self.rect().bottomLeft()))
 
     def values(self) -> list[str]:
         return [value for value, action in self.ticks.items() if action.isChecked()]
@@ -56,7 +61,9 @@ class Several(QPushButton):
 
     def _changed(self) -> None:
         titles = [self.ticks[value].text() for value in self.values()]
-        self.setText(f"{len(titles)} chosen" if titles[1:] else "".join(titles) or "None")
+        text = ", ".join(titles) or "None"
+        self.setAccessibleDescription(text)
+        self.setItemText(0, text if len(text) <= _LONGEST else f"{len(titles)} chosen")
         self.changed.emit()
 
 
@@ -76,6 +83,7 @@ class SetList(QWidget):
         self.add_table = button("Add my own table\u2026", self._ask_table, "link")
         self.add_table.setToolTip("A CSV or ARFF table of features, with a row for each file")
         self._terms = label(role="muted", wrap=True)
+        self._terms.hide()
         parts = (
             *(label("Sound", "heading"), self._families["sound"]),
             *(label("Words", "heading"), self._families["text"], self._families["table"]),

@@ -1,16 +1,18 @@
 """Choose another corpus to test on, and say which classes stand for which."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from tenor.core.bench.crossing import class_names, crossed, matching_target
+from tenor.core.bench.crossing import class_names, matching_target, new_names
 from tenor.core.errors import TenorError
 from tenor.core.formats.importing import open_data
 from tenor.core.learning.items import targets_of
 from tenor.core.project.records import Corpus, fold
+from tenor.core.work import Progress
 from tenor.gui.jobs import Job
 from tenor.gui.session import Session
 from tenor.gui.widgets import dialogs
@@ -30,6 +32,13 @@ _ADVICE = (
     "Each class counts as the name beside it. Give two classes one name to join them, or clear a "
     "name to leave its class out. With a test corpus, only the names that both have are used."
 )
+
+
+def _opened(path: Path, progress: Progress) -> tuple[Corpus, list[str]]:
+    corpus = open_data(path, progress=progress)
+    if not (targets := targets_of(corpus)):
+        raise TenorError(f"{corpus.name} has no column of classes to test on.")
+    return corpus, targets
 
 
 class CrossingDialog(dialogs.Dialog):
@@ -52,7 +61,7 @@ class CrossingDialog(dialogs.Dialog):
         self.where, self.test_target = Elided(), Choice("Its target")
         self.folder = button("A folder\u2026", self._ask_folder)
         self.file = button("A table or project\u2026", self._ask_file)
-        self.none = button("None", lambda: self._show(None, ""))
+        self.none = button("None", lambda: self._show(None, [], ""))
         self._list = column()
         area = scrolling(self._list)
         area.setMinimumSize(500, 280)
@@ -68,7 +77,7 @@ class CrossingDialog(dialogs.Dialog):
         )
         self.test_target.activated.connect(self._list_classes)
         self.finished.connect(lambda: self._job and self._job.cancel())
-        self._show(None, "")
+        self._show(None, [], "")
         if crossing.get("test_on"):
             self._read(Path(crossing["test_on"]), crossing.get("test_target", ""))
 
@@ -82,17 +91,13 @@ class CrossingDialog(dialogs.Dialog):
         if path:
             self._job = self._session.jobs.start(
                 "Reading the test corpus",
-                lambda progress: open_data(path, progress=progress),
-                done=lambda corpus: self._show(corpus, str(path), tier),
+                partial(_opened, path),
+                done=lambda found: self._show(found[0], found[1], str(path), tier),
                 failed=self.banner.show_error,
                 replaces=self._job,
             )
 
-    def _show(self, other: Corpus | None, path: str, tier: str = "") -> None:
-        targets = targets_of(other) if other else []
-        if other and not targets:
-            self.banner.show_error(f"{other.name} has no column of classes to test on.")
-            return
+    def _show(self, other: Corpus | None, targets: list[str], path: str, tier: str = "") -> None:
         self.banner.clear()
         self._other, self._path = other, path
         self.where.setText(path or "No other corpus: items of this project are held out.")
@@ -102,13 +107,16 @@ class CrossingDialog(dialogs.Dialog):
             self.test_target.choose(tier or matching_target(other, self._target))
         self._list_classes()
 
-    def _list_classes(self) -> None:
+    def _present(self) -> list[tuple[str, list[str]]]:
         sides = [(self._session.corpus, self._target)]
         sides += [(self._other, self.test_target.value())] if self._other else []
+        return [(corpus.name, class_names(corpus, tier)) for corpus, tier in sides]
+
+    def _list_classes(self) -> None:
         owners: dict[str, tuple[str, list[str]]] = {}
-        for corpus, tier in sides:
-            for name in class_names(corpus, tier):
-                owners.setdefault(fold(name), (name, []))[1].append(corpus.name)
+        for corpus, names in self._present():
+            for name in names:
+                owners.setdefault(fold(name), (name, []))[1].append(corpus)
         self._before |= {fold(name): edit.text() for name, edit in self.names.items()}
         clear(self._list)
         self.names = {}
@@ -126,5 +134,5 @@ class CrossingDialog(dialogs.Dialog):
         typed = {name: edit.text().strip() for name, edit in self.names.items()}
         classes = {old: new for old, new in typed.items() if old != new}
         tier = self.test_target.value() or ""
-        crossed(self._session.corpus, self._target, classes, self._other, tier)
+        new_names(self._present(), classes)
         self._then({"test_on": self._path, "test_target": tier, "classes": classes})

@@ -2,9 +2,20 @@
 
 from collections.abc import Callable
 from functools import partial
+from itertools import zip_longest
 from typing import Any
 
-from tenor.core.bench.analysis import attributes, likely_mistakes, venn_choice
+from PySide6.QtCore import Qt
+
+from tenor.core.bench.analysis import (
+    Group,
+    Regions,
+    attributes,
+    by_attribute,
+    likely_mistakes,
+    venn,
+    venn_choice,
+)
 from tenor.core.bench.drawing import Spot
 from tenor.core.bench.figures import (
     LETTERS,
@@ -13,7 +24,7 @@ from tenor.core.bench.figures import (
     curve_figure,
     venn_figure,
 )
-from tenor.core.bench.findings import Findings
+from tenor.core.bench.findings import PAIRS_TITLE, Findings, pair_lines
 from tenor.core.bench.layout import Key
 from tenor.core.bench.probes import has_bands, learning_curve, mrcg_bands
 from tenor.core.bench.revisit import experiment_for
@@ -23,7 +34,7 @@ from tenor.core.learning.recipe import Cell
 from tenor.core.learning.results import Result
 from tenor.core.work import Progress
 from tenor.gui.experiment.figure_view import Draw, FigureView
-from tenor.gui.experiment.tab import UNFINISHED, Tab, TextTable
+from tenor.gui.experiment.tab import UNFINISHED, Listing, Tab, TextTable
 from tenor.gui.jobs import Job
 from tenor.gui.session import Session
 from tenor.gui.widgets.basic import (
@@ -37,15 +48,23 @@ from tenor.gui.widgets.basic import (
     row,
 )
 
-_MOST_DOUBTS = 500
-
 
 class FigureTab(Tab):
     def __init__(self, session: Session, name: str, *controls: Part) -> None:
         super().__init__(session)
         self.view = FigureView(name)
-        self.setLayout(layout := column(row(*controls), (self.view, 1)))
+        self.drawn: Result | None = None
+        """The result whose items the figure's spots number."""
+        self.beside = column(spacing=2)
+        self.setLayout(
+            layout := column(row(*controls), row((self.view, 1), self.beside, spacing=0))
+        )
         layout.setContentsMargins(0, 8, 0, 0)
+        self.view.picked.connect(self._list)
+
+    def _list(self, spot: Spot) -> None:
+        if self.drawn:
+            self.listed.emit(Listing(self.drawn, spot.title, lambda: spot.items))
 
     def drawing(self) -> Draw | None:
         return self.view.draw
@@ -58,10 +77,12 @@ class VennTab(FigureTab):
         controls = (part for a, each in parts for part in (label(a, "muted"), (each, 1)))
         super().__init__(session, "Venn diagram", *controls)
         self._own_choice = False
-        self._first: Result | None = None
+        self.gaps = label(wrap=True)
+        self.gaps.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.gaps.setFixedWidth(226)
+        self.beside.addWidget(self.gaps, 0, Qt.AlignmentFlag.AlignTop)
         for each in self.circles:
             each.activated.connect(self._chosen)
-        self.view.picked.connect(self._list)
 
     def _keys(self) -> list[Key]:
         if not (self.outcome and self.key):
@@ -88,20 +109,30 @@ class VennTab(FigureTab):
 
     def _chosen(self) -> None:
         self._own_choice = True
-        self.listed.emit(None, "", [])
+        self.listed.emit(None)
         self._draw()
 
     def _draw(self) -> None:
         keys = [circle.value() for circle in self.circles if circle.value()]
+        # The figure letters its circles in order, so a gap among the lists is closed.
+        for circle, key in zip_longest(self.circles, keys):
+            circle.choose(key)
         if not (self.outcome and keys):
+            self.gaps.hide()
             self.view.show_figure(None, f"{UNFINISHED}\nUp to three results can be compared here.")
             return
         results = [self.outcome.done[key] for key in keys]
-        self._first = results[0]
-        self.view.show_figure(partial(venn_figure, results, [*map(self.outcome.title_of, keys)]))
+        names, metric = [*map(self.outcome.title_of, keys)], self.outcome.design.metric
 
-    def _list(self, spot: Spot) -> None:
-        self.listed.emit(self._first, spot.title, spot.items)
+        def show(found: tuple[Regions, list[str]]) -> None:
+            regions, lines = found
+            self.drawn = results[0]
+            self.view.show_figure(partial(venn_figure, regions, names))
+            lines = [line.replace(": ", ":\n") for line in lines]
+            self.gaps.setText("\n\n".join([*lines, f"{PAIRS_TITLE}."]))
+            self.gaps.setVisible(bool(lines))
+
+        self.later(lambda: (venn(results), pair_lines(results, metric)), show)
 
 
 class AttributeTab(FigureTab):
@@ -110,19 +141,31 @@ class AttributeTab(FigureTab):
         controls = label("Scores by", "muted"), (self.attribute, 1), STRETCH
         super().__init__(session, "Scores by attribute", *controls)
         self.attribute.activated.connect(self._draw)
-        self.view.picked.connect(lambda spot: self.listed.emit(self.result, spot.title, spot.items))
 
     def refresh(self) -> None:
-        self.attribute.offer(attributes(self.result) if self.result else [])
+        if result := self.result:
+            self.later(partial(attributes, result), self._offer)
+        else:
+            self._offer([])
+
+    def _offer(self, names: list[str]) -> None:
+        self.attribute.offer(names)
         self._draw()
 
     def _draw(self) -> None:
         advice = "These items have no speaker or other column. Add one on the Data page."
         advice = advice if self.result else UNFINISHED
-        name = self.attribute.value()
+        result, name = self.result, self.attribute.value()
         disable(self.attribute, None if name else advice)
-        draw = partial(attribute_figure, self.result, name) if self.result and name else None
-        self.view.show_figure(draw, advice)
+        if not (result and name):
+            self.view.show_figure(None, advice)
+            return
+
+        def show(groups: list[Group]) -> None:
+            self.drawn = result
+            self.view.show_figure(partial(attribute_figure, groups, name, result.uar))
+
+        self.later(partial(by_attribute, result, name), show)
 
 
 class ProbeTab(FigureTab):
@@ -217,18 +260,26 @@ class MistakesTab(Tab):
         layout.setContentsMargins(0, 8, 0, 0)
 
     def refresh(self) -> None:
-        self._items, advice = [], UNFINISHED
-        rows: list[list[str]] = [[]]
-        if self.outcome and self.key and (result := self.result):
-            self._items = likely_mistakes(result)[:_MOST_DOUBTS]
-            rows = Findings(self.outcome, self.key).mistake_rows()
+        self._show([], [[]], UNFINISHED * (not self.result))
+        if not (self.outcome and self.key and (result := self.result)):
+            return
+        findings = Findings(self.outcome, self.key)
+
+        def show(found: tuple[list[int], list[list[str]]]) -> None:
             advice = "A model that never saw these items doubts their labels. Listen, then decide."
-            advice = advice if self._items else "This result gives no reason to doubt any label."
-            self.listed.emit(result, "Labels to check", self._items)
+            self._show(
+                *found, advice if found[0] else "This result gives no reason to doubt any label."
+            )
+            self.listed.emit(Listing(result, "Labels to check", lambda: found[0]))
+
+        self.later(lambda: (likely_mistakes(result), findings.mistake_rows()), show)
+
+    def _show(self, items: list[int], rows: list[list[str]], advice: str) -> None:
+        self._items = items
         self.advice.setText(advice)
-        self.table.show_rows(rows[0], rows[1 : _MOST_DOUBTS + 1])
-        disable(self.open, None if self._items else advice)
+        self.table.show_rows(rows[0], rows[1:], wide=[0])
+        disable(self.open, None if items else advice or "Looking for labels to check.")
 
     def _open(self) -> None:
         if self.result and self._items:
-            self._reveal(self.result, self._items[max(self.table.currentRow(), 0)])
+            self._reveal(self.result, self._items[max(self.table.currentIndex().row(), 0)])

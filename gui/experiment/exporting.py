@@ -5,9 +5,18 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from PySide6.QtWidgets import QMenu, QWidget
+from PySide6.QtCore import QMimeData
+from PySide6.QtWidgets import QApplication, QMenu, QWidget
 
-from tenor.core.bench.exports import TEXTS, export_all, file_stem, write_text
+from tenor.core.bench.exports import (
+    TEXTS,
+    export_all,
+    file_stem,
+    recipe_toml,
+    tables_html,
+    tables_tsv,
+    write_text,
+)
 from tenor.core.bench.figures import Room
 from tenor.core.bench.findings import Findings
 from tenor.core.bench.report import report_html
@@ -49,10 +58,14 @@ class Exports(QWidget):
         menu.addAction("Report as HTML\u2026", self._report)
         for name, title in _TITLES.items():
             menu.addAction(f"{title}\u2026", partial(self._text, name))
+        menu.addAction("Recipe, without folder names\u2026", self._recipe)
+        menu.addAction("Copy the tables", self._copy)
+        menu.addSeparator()
         self._figures = [
             menu.addAction(f"This figure as {kind}\u2026", partial(self._figure, kind.lower()))
-            for kind in ("PNG", "SVG")
+            for kind in ("PDF", "PNG", "SVG")
         ]
+        menu.addSeparator()
         menu.addAction("Everything, into a new folder\u2026", self._everything)
         menu.aboutToShow.connect(self._offer_figure)
         self.use_model = button("Use this model\u2026", self._model, icon="content-save-outline")
@@ -93,6 +106,19 @@ class Exports(QWidget):
     def _text(self, name: str) -> None:
         outcome = self._shown().findings.outcome
         self._save(name, lambda path, _: write_text(path, TEXTS[name](outcome)))
+
+    def _recipe(self) -> None:
+        outcome = self._shown().findings.outcome
+        self._save(
+            "recipe.toml", lambda path, _: write_text(path, recipe_toml(outcome, path.parent))
+        )
+
+    def _copy(self) -> None:
+        outcome, data = self._shown().findings.outcome, QMimeData()
+        data.setText(tables_tsv(outcome))
+        data.setHtml(tables_html(outcome))
+        QApplication.clipboard().setMimeData(data)
+        self._session.said.emit("Copied. Paste the tables into a document or a spreadsheet.")
 
     def _figure(self, kind: str) -> None:
         if draw := self._shown().drawing:

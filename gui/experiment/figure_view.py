@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QPointF, QRectF, Qt, Signal
+from PySide6.QtCore import QPointF, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen, QResizeEvent
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QAbstractScrollArea
@@ -13,6 +13,7 @@ from tenor.gui import theme
 from tenor.gui.experiment.pictures import renderer
 
 Draw = Callable[[Room], Figure]
+_BAR = 10
 _STEPS = {Qt.Key.Key_Up: -1, Qt.Key.Key_Left: -1, Qt.Key.Key_Down: 1, Qt.Key.Key_Right: 1}
 
 
@@ -30,7 +31,7 @@ class FigureView(QAbstractScrollArea):
         self.draw: Draw | None = None
         self.figure: Figure | None = None
         self.spot: int | None = None
-        self.advice = ""
+        self.advice, self._size = "", QSize()
         self._svg, self._colours = QSvgRenderer(), theme.colours
 
     def show_figure(self, draw: Draw | None, advice: str = "") -> None:
@@ -40,7 +41,9 @@ class FigureView(QAbstractScrollArea):
     def _redraw(self) -> None:
         colours = self._colours = theme.colours
         ink = Ink(*(getattr(colours, name) for name in ("card", *Ink._fields[1:])))
-        size = self.viewport().size()
+        # Room is always left for the scroll bar, so that its coming does not change the figure.
+        self._size = self.size()
+        size = self._size - QSize(_BAR, 0)
         room = Room(max(size.width(), 320), max(size.height(), 170), ink)
         self.figure = self.draw(room) if self.draw else None
         if self.figure:
@@ -51,7 +54,8 @@ class FigureView(QAbstractScrollArea):
         self.viewport().update()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self._redraw()
+        if self._size != self.size():
+            self._redraw()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         if self._colours is not theme.colours:

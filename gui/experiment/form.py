@@ -62,6 +62,7 @@ class Form(QWidget):
 
     changed = Signal()
     failed = Signal(str)
+    said = Signal(str)
 
     def __init__(self) -> None:
         super().__init__()
@@ -144,7 +145,8 @@ class Form(QWidget):
         try:
             act()
         except TenorError as error:
-            self.recipes.choose("")
+            if not self._loaded:
+                self.recipes.choose("")
             self.failed.emit(str(error))
 
     def _list_recipes(self) -> None:
@@ -167,7 +169,7 @@ class Form(QWidget):
         self._changed()
 
     def _open(self) -> None:
-        if path := dialogs.pick_file(self, "Open a recipe", _KINDS):
+        if path := dialogs.pick_file(self, "Open a recipe", f"{_KINDS};;All files (*)"):
             self.choose_recipe(path)
 
     def _save(self) -> None:
@@ -177,6 +179,7 @@ class Form(QWidget):
             save_design(design.changed(title=path.stem), path)
             self._opened[str(path)] = path.stem
             self._list_recipes()
+            self.said.emit(f"Saved {path}")
 
     def _changed(self) -> None:
         sets, crossed = len(self.sets.ticked()), self.crossing.get("test_on")
@@ -234,7 +237,7 @@ class Form(QWidget):
             return names
         pairs = map("+".join, combinations(names, 2)) if self.pairs.isChecked() else ()
         alone = names if self.alone.isChecked() else ()
-        return list(dict.fromkeys(["+".join(names), *pairs, *alone]))
+        return list(dict.fromkeys([*alone, *pairs, "+".join(names)]))
 
     def design(self) -> Design:
         """Return the choices. Raise `TenorError` if they do not make an experiment."""

@@ -1,11 +1,9 @@
 """The runs kept in the project: open one, or set two side by side."""
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QHeaderView
 
 from tenor.core.bench.sheets import side_by_side
 from tenor.core.bench.storage import History, Past
-from tenor.core.errors import TenorError
 from tenor.gui.experiment.tab import Tab, TextTable
 from tenor.gui.jobs import Job
 from tenor.gui.session import Session
@@ -34,8 +32,9 @@ class HistoryTab(Tab):
         buttons = row((self.advice, 1), self.open, self.compare, self.delete, self.back)
         self.setLayout(layout := column(buttons, (self.runs, 1), (self.pair, 1)))
         layout.setContentsMargins(0, 8, 0, 0)
+        self._show([])
         self.runs.activated.connect(self._open)
-        self.runs.itemSelectionChanged.connect(self._show_list)
+        self.runs.selectionModel().selectionChanged.connect(lambda: self._show_list())
 
     def subject(self) -> object:
         return self.session.project
@@ -45,17 +44,15 @@ class HistoryTab(Tab):
         return History(self.session.project)
 
     def refresh(self) -> None:
-        try:
-            self._past = self._history().runs() if self.session.project else []
-        except TenorError as error:
-            self._past = []
-            self.session.failed.emit(str(error))
+        if self.session.project:
+            self.later(self._history().runs, self._show)
+        else:
+            self._show([])
+
+    def _show(self, past: list[Past]) -> None:
+        self._past = past
         rows = [[_when(each), *each[1:]] for each in self._past]
-        self.runs.show_rows(["When", "Run", "Target", "Score", "Cells"], rows)
-        for x in (0, 2, 3, 4):
-            self.runs.horizontalHeader().setSectionResizeMode(
-                x, QHeaderView.ResizeMode.ResizeToContents
-            )
+        self.runs.show_rows(["When", "Run", "Target", "Headline", "Cells"], rows, wide=[1])
         self._show_list()
 
     def _chosen(self) -> list[Past]:
@@ -68,9 +65,13 @@ class HistoryTab(Tab):
         for each in (self.pair, self.back):
             each.setVisible(pair)
         advice = (
-            "Select two, with Ctrl, to compare them." if self._past else "Each run is kept here."
+            "Select two, with Ctrl or Shift, to compare them."
+            if self._past
+            else "Each run is kept here."
         )
-        self.advice.setText("Changes are in points, with their 95% interval." if pair else advice)
+        self.advice.setText(
+            "Changes are in points, with 95% intervals and p-values." if pair else advice
+        )
         disable(self.open, None if count == 1 else "Select one run.")
         disable(self.compare, None if count == 2 else "Select two runs.")
         disable(self.delete, None if count else "Select the runs to delete.")
@@ -90,7 +91,7 @@ class HistoryTab(Tab):
         history, (later, earlier) = self._history(), self._chosen()
 
         def show(rows: list[list[str]]) -> None:
-            self.pair.show_rows(["", _when(earlier), _when(later), "Change"], rows)
+            self.pair.show_rows(["", _when(earlier), _when(later), "Change"], rows, wide=[0, 1, 2])
             self._show_list(pair=True)
 
         self._job = self.session.jobs.start(

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator
 from contextlib import closing, suppress
 
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import Qt, QTimer
 
 from tenor.core.audio.chunks import Preparation
 from tenor.core.bench.design import Design, built_in
@@ -45,6 +45,7 @@ class ExperimentPage(ProjectPage):
         self._new_project = True
         self.form, self.results, self.banner = Form(), Results(session), Banner()
         self.estimate = label(role="muted", wrap=True)
+        self.estimate.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.auto_button = button("Auto", self._auto, icon="auto-fix")
         self.run_button = button("Run", self._run_or_cancel, "primary")
         buttons = row(self.auto_button, (self.run_button, 1))
@@ -60,6 +61,7 @@ class ExperimentPage(ProjectPage):
         self._drawing.timeout.connect(self._draw)
         self.form.changed.connect(self._choices_changed)
         self.form.failed.connect(self.banner.show_error)
+        self.form.said.connect(session.said)
         self.form.cross.clicked.connect(self._ask_crossing)
         self.results.history.opened.connect(self._open)
         session.opened.connect(self._forget)
@@ -98,8 +100,23 @@ class ExperimentPage(ProjectPage):
             with suppress(ValueError, TypeError, TenorError):
                 design = Design.from_dict(json.loads(self.session.setting("recipe")))
             self.form.set_design(design)
+            self._recall()
         self._check()
         self.results.check_labels()
+
+    def _recall(self) -> None:
+        """Show the project's last run, unless another is asked for first."""
+        assert self.session.project
+        history = History(self.session.project)
+
+        def show(outcome: Outcome | None) -> None:
+            if outcome and not (self._latest or self.running):
+                self._open(outcome)
+                self.session.said.emit(f"This is the project's last run: {outcome.title}.")
+
+        self.session.jobs.start(
+            "", lambda _: history.latest(), done=show, failed=self.results.errors.show_error
+        )
 
     def _design(self) -> Design | None:
         with suppress(TenorError):
@@ -152,12 +169,15 @@ class ExperimentPage(ProjectPage):
         else:
             self.banner.show_error("Label some recordings first, so that there are classes.")
 
-    def _resumes(self, design: Design | None) -> bool:
+    def _resumes(self, design: Design | None = None) -> bool:
+        """Say whether a design, or else the form's, is that of the stopped run in view."""
         latest = self._latest
-        return bool(latest and latest.found and not latest.finished and latest.design == design)
+        if not (latest and latest.found and not latest.finished):
+            return False
+        return latest.design == (design or self._design())
 
     def _show_buttons(self) -> None:
-        idle = "Resume" if self._resumes(self._design()) else "Run"
+        idle = "Resume" if self._resumes() else "Run"
         self.run_button.setText("Cancel" if self.running else idle)
         disable(self.auto_button, "Cancel the run first." if self.running else None, _AUTO)
 
@@ -215,7 +235,9 @@ class ExperimentPage(ProjectPage):
             dialogs.after_download(self, sizes, lambda: self._start(run))
 
         if seconds > _ASK_OVER_SECONDS and not self._resumes(run.outcome.design):
-            text = f"{self.estimate.text()} Cheap cells come first, and you can cancel and resume."
+            text = (
+                f"{self.estimate.text()}\n\nCheap cells come first, and you can cancel and resume."
+            )
             dialogs.confirm(self, "A long run", text, "Run", download)
         else:
             download()

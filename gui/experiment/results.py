@@ -1,7 +1,6 @@
 """The right of the page: an outcome's tables, the tabs that explain a cell, and its clips."""
 
-from dataclasses import replace
-
+import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSplitter, QTabWidget, QWidget
 
@@ -9,17 +8,18 @@ from tenor.core.bench.analysis import changed_labels
 from tenor.core.bench.design import METRICS
 from tenor.core.bench.findings import Findings
 from tenor.core.bench.layout import Key
-from tenor.core.bench.outcome import Outcome
+from tenor.core.bench.outcome import Outcome, joined
+from tenor.core.bench.stored_items import in_project, linked
 from tenor.core.learning.items import Item
 from tenor.core.learning.results import UNSCORED, Result
-from tenor.core.project.records import SPEAKER
+from tenor.core.project.records import SPEAKER, Corpus
 from tenor.core.wording import counted
 from tenor.gui.experiment.confusion import ConfusionTab
 from tenor.gui.experiment.errors import AttributeTab, BandsTab, CurveTab, MistakesTab, VennTab
 from tenor.gui.experiment.exporting import Exports, Shown
 from tenor.gui.experiment.history import HistoryTab
 from tenor.gui.experiment.scores import ScoreTable
-from tenor.gui.experiment.tab import Tab
+from tenor.gui.experiment.tab import Listing, Tab
 from tenor.gui.jobs import Job
 from tenor.gui.session import Session
 from tenor.gui.widgets import dialogs
@@ -40,6 +40,26 @@ _TABLE_SHARE = 0.44
 _ELSEWHERE = "This item is not in the project."
 
 
+def _legend(outcome: Outcome) -> str:
+    targets = joined(part.target for part in outcome.parts)
+    marks = "; * leads, = is within noise of it" * bool(outcome.standings)
+    return f"{targets}, with 95% intervals{marks}. Run on {outcome.began[:16].replace('T', ' ')}."
+
+
+def _clips(listing: Listing, corpus: Corpus, by_speaker: bool) -> list[tuple[Item, str]]:
+    """Pair each listed item with a line on its prediction."""
+    result, rows = listing.result, []
+    sure = result.probabilities.max(axis=1)
+    for i in listing.find():
+        item, guess = result.setup.items[i], result.classes[result.predicted[i]]
+        what = f"{item.label} \u2192 {guess}" if item.label not in ("", guess) else guess
+        detail = f"{what} {sure[i]:.0%}"
+        if by_speaker and item.label and item.value(SPEAKER):
+            detail = f"speaker {item.value(SPEAKER)}, {sure[i]:.0%} sure"
+        rows.append((linked(item, corpus), detail))
+    return rows
+
+
 class Results(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
@@ -48,6 +68,7 @@ class Results(QWidget):
         self._changed = 0
         self._followed: Key | None = None
         self._checking: Job | None = None
+        self._listing: Job | None = None
         self.scores, self.stale, self.errors = ScoreTable(), Banner(), Banner()
         self.heading, self.legend = label(role="heading"), Elided(role="muted")
         self.not_run = button("", self._list_not_run, "link")
@@ -77,7 +98,8 @@ class Results(QWidget):
         links = self.not_run, self.skipped, self.unlabelled
         heading = row(self.heading, (self.legend, 1), *links, self.exports, spacing=12)
         self._top = card(heading, self.stale, self.errors, (self.scores, 1))
-        below = row((card(self.tabs), 1), card(self.clips, width=230), spacing=10)
+        below = row((card(self.tabs), 4), (aside := card(self.clips), 1), spacing=10)
+        aside.setMinimumWidth(230)
         self._splitter = QSplitter(Qt.Orientation.Vertical, handleWidth=10)
         self._splitter.setChildrenCollapsible(False)
         self._splitter.addWidget(self._top)
@@ -108,9 +130,7 @@ class Results(QWidget):
             self._fit_table()
         metric = METRICS[outcome.design.metric] if outcome else "UAR"
         self.heading.setText(f"{metric}, %".upper())
-        legend = "over its 95% interval" * bool(outcome)
-        legend += "; * leads, = is within noise of it" * bool(outcome and outcome.standings)
-        self.legend.setText(legend)
+        self.legend.setText(_legend(outcome) if outcome else "")
         for link, count, text in (
             (self.not_run, len(outcome.blocked) if outcome else 0, "not run"),
             (self.skipped, len(outcome.skipped) if outcome else 0, "skipped"),
@@ -151,7 +171,9 @@ class Results(QWidget):
         key, result = self.scores.key(), self.result()
         assert self.outcome and key and result
         by = self.speakers.attribute.value()
-        by = [by] if any(by in item.values for item in result.setup.items) else []
+        by = (
+            [by] if by and self.speakers.drawn and self.speakers.drawn.setup is result.setup else []
+        )
         curve, bands = self.curve.found.get(result, ()), self.bands.found.get(result)
         findings = Findings(self.outcome, key, by, curve, bands)
         return Shown(findings, self._tab().drawing(), self._changed)
@@ -175,39 +197,38 @@ class Results(QWidget):
         if bool(was) != bool(count):
             self._fit_table()
 
-    def _linked(self, item: Item) -> Item:
-        """Point an item at where its files are now."""
-        known = self._session.corpus.recordings
-        spans = (
-            span._replace(path=file) if key in known and (file := known[key].file) else span
-            for span, key in zip(item.spans, item.recordings, strict=False)
-        )
-        return replace(item, spans=tuple(spans))
+    def _list(self, listing: Listing | None) -> None:
+        if self._listing:
+            self._listing.cancel()
+        if not listing:
+            self.clips.show_items("", ())
+            return
+        corpus, by_speaker = self._session.corpus, self._tab() is self.confusion
 
-    def _list(self, result: Result | None, title: str, found: list[int]) -> None:
-        rows = []
-        for i in found if result else ():
-            assert result
-            item, guess = result.setup.items[i], result.classes[result.predicted[i]]
-            what = f"{item.label} as {guess}" if item.label not in ("", guess) else guess
-            if self._tab() is self.confusion and item.label and item.value(SPEAKER):
-                what = f"speaker {item.value(SPEAKER)}"
-            rows.append((self._linked(item), f"{what}, {result.probabilities[i].max():.0%} sure"))
-        self.clips.show_items(title, rows)
-        if any(item.recordings[0] not in self._session.corpus.recordings for item, _ in rows):
-            disable(self.clips.annotate, _ELSEWHERE)
+        def show(rows: list[tuple[Item, str]]) -> None:
+            self.clips.show_items(listing.title, rows)
+            if any(item.recordings[0] < 0 for item, _ in rows):
+                disable(self.clips.annotate, _ELSEWHERE)
+
+        self._listing = self._session.jobs.start(
+            "",
+            lambda _: _clips(listing, corpus, by_speaker),
+            done=show,
+            failed=self.errors.show_error,
+        )
 
     def _reveal(self, result: Result, number: int) -> None:
         item = result.setup.items[number]
-        if item.recordings[0] in self._session.corpus.recordings:
+        if in_project(item, self._session.corpus):
             self._session.reveal(item.recordings[0], *(item.spans[0][1:] if item.spans else ()))
         else:
             self._session.said.emit(_ELSEWHERE)
 
     def _list_unlabelled(self) -> None:
         if result := self.result():
-            found = [i for i, number in enumerate(result.fold_of) if number == UNSCORED]
-            self._list(result, "Unlabelled", found)
+            self._list(
+                Listing(result, "Unlabelled", np.flatnonzero(result.fold_of == UNSCORED).tolist)
+            )
 
     def _list_skipped(self) -> None:
         if self.outcome:

@@ -42,7 +42,7 @@ def test_venn_regions_partition_the_items_and_lie_where_they_are_drawn(outcome, 
         right = sum(len(own) for was, own in regions.items() if was[k])
         assert right == result.confusion.counts.trace()
     for room in (Room(), Room(330, 180), Room(1200, 200)):
-        figure = venn_figure(results, "abc", room)
+        figure = venn_figure(regions, "abc"[:count], room)
         for i, (x, y, width, height) in enumerate(spot.box for spot in figure.spots):
             assert figure.spot_at(x + width / 2, y + height / 2) == i
 
@@ -101,10 +101,10 @@ def test_history_keeps_runs_whole_and_sets_two_side_by_side(outcome, tmp_path):
     with Project(tmp_path / "p.tenor") as project:
         history = History(project)
         newer, older = history.runs()
-        assert (older.title, older.cells) == ("6 methods", "6 of 6")
+        assert (older.title, older.cells) == ("6 methods with MRCG, LibROSA and Words", "6 of 6")
         assert history.load(older.began).to_dict() == outcome.to_dict()
         rows = side_by_side(history.load(older.began), history.load(newer.began))
-        assert ["balance", "weights", "none", ""] in rows and " to " in rows[2][3]
+        assert ["Balance", "weights", "none", ""] in rows and " to " in rows[2][3]
         history.drop(older.began)
         assert history.runs() == [newer]
     for damaged in (b"", b"junk", to_bytes(outcome)[:-40]):
@@ -166,13 +166,14 @@ def test_everything_is_exported_and_users_text_stays_text(tmp_path):
         uars = [float(each["uar"]) for each in csv.DictReader(file)]
     assert uars == pytest.approx([each["uar"] for each in found["results"]], abs=1e-6)
     latex = (out / "tables.tex").read_text()
-    assert r"UAR, \%" in latex and latex.count(r"\textbf") == 2
+    assert r"UAR (\%) for a\_b\&c (3 classes)" in latex and latex.count(r"\textbf") == 2
     assert f"{100 * uars[0]:.1f}" in (out / "tables.csv").read_text()
     drawn = list(out.glob("*.svg"))
     assert len(drawn) == 6
     for path in drawn:
         assert ElementTree.parse(path).getroot().tag.endswith("svg")
         assert path.with_suffix(".png").read_bytes().startswith(b"\x89PNG")
+        assert path.with_suffix(".pdf").read_bytes().startswith(b"%PDF")
 
 
 def test_the_command_prints_tables_and_findings():
@@ -182,6 +183,7 @@ def test_the_command_prints_tables_and_findings():
         "honest score",
         "leads",
         "Right only in A",
+        "UAR of A minus B",
         "Scores by valence",
         "worth checking",
     ):

@@ -8,7 +8,7 @@ from support import DEMO, FIXTURES, corpus_of, tenor, tenor_json, write_csv
 
 from tenor.core import TenorError, evaluate, extract_features, open_data, train
 from tenor.core.bench.design import Design, load_design, recipe_folder, save_design
-from tenor.core.bench.expected import expected
+from tenor.core.bench.expected import described, expected
 from tenor.core.bench.run import Run
 from tenor.core.bench.sheets import sheets
 from tenor.core.features import spec
@@ -62,10 +62,14 @@ def test_atmaja_is_laid_out_as_the_paper_is():
 def test_rows_without_their_extra_or_transcripts_say_why_and_the_rest_run(tmp_path, monkeypatch):
     monkeypatch.setattr(spec, "find_spec", lambda name: None)
     data = demo_table(tmp_path, lambda _: {"transcript": ""})
-    design = load_design("atmaja2020").changed(features=["librosa", "compare", "librosa+words"])
+    design = load_design("atmaja2020").changed(
+        features=["librosa", "compare", "emobase", "librosa+words"]
+    )
     outcome = evaluate(data, recipe=design)
     assert {key.cell.features for key in outcome.done} == {"librosa"}
-    assert "opensmile extra" in outcome.reasons()[0] and "transcripts" in outcome.reasons()[1]
+    assert "compare and emobase need the opensmile extra" in outcome.reasons()[0]
+    assert "pip install" in described(Run(open_data(data), design))
+    assert "transcripts" in outcome.reasons()[1]
     assert outcome.finished and len(outcome.to_dict()["not_run"]) == len(outcome.blocked)
     with pytest.raises(TenorError, match="opensmile extra"):
         evaluate(data, features="compare")
@@ -157,7 +161,16 @@ def test_recipes_survive_saving_and_an_editor(tmp_path, name, encoding):
     [
         ("features = [", "not a recipe in TOML"),
         ("version = 99", "newer Tenor"),
-        ("clasifier = 'svm'", "no choice 'clasifier'"),
+        ("clasifier = 'svm'", "no choice 'clasifier'. Did you mean 'classifier'"),
+        ("target = \u201cmood\u201d", "line 1.*straight quotes"),
+        ("seed = 1\ntarget = mood", "`target = mood`. Put names in quotes"),
+        ("trim = True", "in lower case"),
+        ('features = "table:C:\\Users\\a.csv"', "path with /"),
+        ("chunk = 2,5", "decimal point"),
+        ("features = 'mrcg', 'words'", "square brackets"),
+        ("[[table]]\nmetric = 'uar'", "above the first"),
+        ("[table]\ntitle = 'a'", "Each table"),
+        ("seed = 1\nSeed = 2", "given twice"),
         ("trees = 'many'", "trees must be a whole number"),
         ("trim = 'no'", "true or false"),
         ("features = [1]", "list of names"),
@@ -171,9 +184,27 @@ def test_recipes_survive_saving_and_an_editor(tmp_path, name, encoding):
     ids=lambda value: value[:20],
 )
 def test_a_bad_recipe_is_named_with_its_fault(tmp_path, text, cause):
-    (tmp_path / "bad.toml").write_text(text)
+    (tmp_path / "bad.toml").write_text(text, "utf-8")
     with pytest.raises(TenorError, match=f"bad.toml: .*{cause}"):
         load_design(tmp_path / "bad.toml")
+
+
+def test_a_recipe_as_typed_or_pasted_equals_the_tidy_one(tmp_path):
+    tidy = "speaker_norm = true\nchunk = 3\npick = 'best'\n[[table]]\ncolumns = ['fusion']"
+    typed = "Speaker-Norm\xa0=\xa0true\rchunk = '3'\rpick = true\r[[Table]]\r\xa0columns = 'Fusion'"
+    found = []
+    for text in (tidy, typed):
+        (tmp_path / "r.toml").write_bytes(text.encode())
+        design = load_design(tmp_path / "r.toml")
+        found.append((design.tables, design.recipes(design.tables[0])))
+    assert found[0] == found[1]
+
+
+def test_two_layouts_of_the_same_cells_are_both_shown(tmp_path):
+    text = "features = ['librosa', 'words']\n[[table]]\n[[table]]\ncolumns = ['features']"
+    (tmp_path / "r.toml").write_text(text)
+    first, second = sheets(evaluate("demo", recipe=tmp_path / "r.toml", seed=1))
+    assert (first.columns, second.columns) == (["LDA"], ["LibROSA", "Words"])
 
 
 def test_train_on_one_corpus_and_test_on_another(emodb):

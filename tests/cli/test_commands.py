@@ -1,11 +1,14 @@
 import csv
 import os
 import shutil
+import subprocess
+import sys
 
 import numpy as np
 import pytest
 from support import DEMO, tenor, tenor_json, write_wav
 
+from tenor.cli.parser import parser
 from tenor.core import evaluate
 
 ONE = DEMO / "story-01.opus"
@@ -107,3 +110,17 @@ def test_a_failure_is_one_message(arguments, cause):
     done = tenor(*arguments, "--json", status=1)
     assert cause in done.stderr
     assert (done.stdout, done.stderr.count("\n")) == ("", 1)
+
+
+def test_the_list_of_commands_loads_no_library_and_each_has_its_own_help(capsys):
+    code = (
+        "import sys; from tenor.cli.parser import parser; text = parser('-h').format_help();"
+        "print({'numpy', 'av', 'bs4'} & set(sys.modules), text)"
+    )
+    listed = subprocess.check_output([sys.executable, "-c", code], text=True)
+    assert listed.startswith("set()")
+    for name in ("evaluate", "train", "features", "predict", "transcribe", "convert", "feedback"):
+        assert name in listed
+        with pytest.raises(SystemExit):
+            parser(name).parse_args([name, "--help"])
+        assert "--json" in capsys.readouterr().out

@@ -1,13 +1,17 @@
+import shutil
 import threading
 
 import pytest
 from driving import LEFT
-from PySide6.QtCore import QPoint
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QImage
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
 from support import DEMO, FIXTURES, tenor_json, write_csv
 
 from tenor.core import evaluate, extract_features, load_model
 from tenor.core.learning.fitting import Fitter
+from tenor.core.project import edits
 from tenor.gui.data.item_map import ItemMap
 from tenor.gui.experiment import form
 
@@ -28,6 +32,7 @@ def run(ui, page, button=None):
 def tab(ui, page, view):
     tabs = page.results.tabs
     ui.click(tabs.tabBar(), tabs.tabBar().tabRect(tabs.indexOf(view)).center())
+    ui.settle()
     return view
 
 
@@ -36,12 +41,14 @@ def choose_cell(ui, page, features, classifier="lda"):
     key = next(k for k in page.results.outcome.keys if k.cell[:2] == (features, classifier))
     scores.scrollTo(index := scores.index_of(key))
     ui.click(scores.viewport(), scores.visualRect(index).center())
+    ui.settle()
     assert scores.key() == key
 
 
 def click_spot(ui, view, number):
     x, y, width, height = view.figure.spots[number].box
     ui.click(view.viewport(), QPoint(round(x + width / 2), round(y + height / 2)))
+    ui.settle()
 
 
 def use_menu(ui, button, words):
@@ -114,7 +121,7 @@ def test_cancel_keeps_finished_cells_and_resume_does_the_rest(ui, page, monkeypa
     gate.set()
     fits.clear()
     assert run(ui, page).finished and set(fits) == {"bayes"}
-    assert tab(ui, page, page.results.history).runs.rowCount() == 1
+    assert tab(ui, page, page.results.history).runs.texts.rowCount() == 1
 
 
 def test_errors_can_be_explored_heard_and_exported(ui, page, room, tmp_path):
@@ -122,13 +129,16 @@ def test_errors_can_be_explored_heard_and_exported(ui, page, room, tmp_path):
     run(ui, page)
     choose_cell(ui, page, "mrcg")
     ui.click(matrix := results.confusion.matrix, matrix.box(0, 0).center().toPoint())
+    ui.settle()
     assert len(results.clips.model.rows) == page.result().confusion.counts[0, 0]
 
     view, heard = tab(ui, page, results.venn).view, 0
     for number in range(len(view.figure.spots)):
         click_spot(ui, view, number)
         heard += len(results.clips.model.rows)
-    assert heard == 63
+    assert heard == 63 and "UAR of A minus B" in results.venn.gaps.text()
+    use_menu(ui, results.exports.export, "Copy")
+    assert f"MRCG\t{100 * page.result().uar:.1f}" in QApplication.clipboard().text()
     click_spot(ui, view, 0)
     ui.click(results.clips.play_all)
     ui.until(lambda: ui.session.player.position())
@@ -138,6 +148,7 @@ def test_errors_can_be_explored_heard_and_exported(ui, page, room, tmp_path):
 
     tab(ui, page, results.speakers).view.setFocus()
     ui.press("Down")
+    ui.settle()
     assert results.clips.title.text() == "Errors where speaker is cori"
     for probe in (results.curve, results.bands):
         ui.click(tab(ui, page, probe).start)
@@ -164,7 +175,7 @@ def test_a_doubted_label_opens_in_annotate_and_changing_it_marks_the_result(ui, 
     assert not page.results.stale.isVisible()
     choose_cell(ui, page, "mrcg")
     mistakes, opened = tab(ui, page, page.results.mistakes), []
-    assert mistakes.table.item(0, 0).text() == item.name
+    assert mistakes.table.texts.rows[0][0] == item.name
     ui.session.revealed.connect(lambda *where: opened.append(where))
     ui.click(mistakes.open)
     assert opened == [(item.recordings[0], None, None)] and ui.window.rail["Annotate"].isChecked()
@@ -179,9 +190,9 @@ def test_history_reopens_a_run_and_sets_two_side_by_side(ui, page):
     ui.press("Ctrl+A")
     ui.click(history.compare)
     ui.settle()
-    assert history.pair.isVisible() and history.pair.item(0, 1).text() == "3 methods"
+    assert history.pair.isVisible() and history.pair.texts.rows[0][1].startswith("3 methods")
     ui.click(history.back)
-    ui.click(history.runs.viewport(), history.runs.visualItemRect(history.runs.item(1, 1)).center())
+    ui.click(history.runs.viewport(), QPoint(9, history.runs.rowViewportPosition(1) + 9))
     ui.click(history.open)
     ui.settle()
     assert page.results.outcome.to_dict() == first and page.result().finished
@@ -189,7 +200,45 @@ def test_history_reopens_a_run_and_sets_two_side_by_side(ui, page):
     ui.click(history.delete)
     ui.answer("Delete")
     ui.settle()
-    assert history.runs.rowCount() == 1
+    assert history.runs.texts.rowCount() == 1
+
+
+def test_the_last_run_is_shown_and_heard_after_the_project_and_its_media_move(ui, tmp_path):
+    shutil.copytree(DEMO, tmp_path / "old")
+    ui.open_folder(tmp_path / "old")
+    page = ui.page("Experiment")
+    page.form.sets.choose(["librosa"])
+    before, path = run(ui, page).to_dict(), ui.session.project.path
+    ui.open_demo()
+    (tmp_path / "old").rename(tmp_path / "new")
+    ui.window.opener.open(shutil.move(path, tmp_path / "moved.tenor"))
+    ui.settle()
+    places = {k: tmp_path / "new" / r.name for k, r in ui.session.corpus.recordings.items()}
+    ui.session.edit(edits.relink, places)
+    assert ui.page("Experiment").results.outcome.to_dict() == before
+    page.results.confusion.matrix.setFocus()
+    ui.press("Down")
+    ui.settle()
+    items = [item for item, _ in page.results.clips.model.rows]
+    assert items and all(i.spans[0].path.is_file() and i.value("transcript") for i in items)
+    ui.will_pick(tmp_path / "m.tenormodel")
+    ui.click(page.results.exports.use_model)
+    ui.settle()
+    assert load_model(tmp_path / "m.tenormodel").score["uar"] == before["results"][0]["uar"]
+
+
+def test_classifiers_are_ticked_and_run_by_keys_alone(ui, page):
+    page.form.classifier.setFocus()
+    ui.press("Space")
+    menu = page.form.classifier.menu
+    ui.until(menu.isVisible)
+    for key in (Qt.Key.Key_Down, Qt.Key.Key_Down, Qt.Key.Key_Space, Qt.Key.Key_Escape):
+        QTest.keyClick(menu, key)
+    assert page.form.classifier.currentText() == "LDA, Linear SVM"
+    page.run_button.setFocus()
+    ui.press("Space")
+    ui.settle()
+    assert len(page.results.outcome.done) == 6
 
 
 def test_my_own_table_and_another_corpus(ui, page, tmp_path):
