@@ -10,7 +10,7 @@ from tenor.core.audio.chunks import chunk_borders
 from tenor.core.audio.media import RATE
 from tenor.core.audio.recognition import Phrase, Recogniser
 from tenor.core.audio.sound import Sound
-from tenor.core.audio.speech import Detector
+from tenor.core.audio.speech import own_detector
 from tenor.core.errors import FileError
 from tenor.core.project.records import FREE_TEXT, RECOGNISED, Record, Recording, Segment, Tier
 from tenor.core.project.store import Project
@@ -28,7 +28,7 @@ class Found(NamedTuple):
 
 def at_pauses(pause: float, longest: float) -> Method:
     def cut(_: Recording, sound: Sound, done: Callable[[float], None]) -> list[Phrase]:
-        stretches = Detector().stretches(
+        stretches = own_detector().stretches(
             sound, pause=pause, longest=longest, reached=lambda at: done(at / sound.seconds)
         )
         return [Phrase(start, end, "") for start, end in stretches]

@@ -3,6 +3,8 @@
 import math
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import compress
+from operator import not_
 from typing import NamedTuple
 
 from tenor.core.project.blind import is_own
@@ -59,6 +61,12 @@ def holds_text(corpus: Corpus, name: str) -> bool:
         return tier.scheme in (FREE_TEXT, "")
     texts = corpus.texts(tier.name)
     return len(texts) > 10 * MOST_CLASSES or len(set(map(fold, texts))) > MOST_CLASSES
+
+
+def round_from(order: list[int], recording: int, step: int = 1) -> list[int]:
+    """List the other recordings, going on from one and round. A `step` of -1 goes backwards."""
+    at = order.index(recording) if recording in order else len(order)
+    return (order[at + 1 :] + order[:at])[::step]
 
 
 class Board:
@@ -119,24 +127,22 @@ class Board:
             yield only.text if only and seen and only.text != "?" else ""
 
     def walk(
-        self, order: Sequence[int], recording: int, after: Slot | None, step: int = 1
+        self, others: Iterable[int], recording: int, after: Slot | None, step: int = 1
     ) -> Iterator[Slot]:
-        """Yield every other slot once, going on from one and round through the recordings."""
-        at = order.index(recording) if recording in order else 0
+        """Yield every other slot once: on from one, through the `others`, and back up to it."""
         own = self.slots(recording)[::step]
         places = [slot.place for slot in own]
         here = places.index(after.place) if after and after.place in places else -1
         yield from own[here + 1 :]
-        for i in range(recording in order, len(order)):
-            yield from self.slots(order[(at + step * i) % len(order)])[::step]
+        for key in others:
+            yield from self.slots(key)[::step]
         yield from own[: max(here, 0)]
 
-    def next_waiting(self, order: Sequence[int], recording: int, after: Slot | None) -> Slot | None:
+    def next_waiting(self, order: list[int], recording: int, after: Slot | None) -> Slot | None:
         """Return the next slot that is due a label."""
-        cut, labels = self.is_cut, zip(order, self._plain_labels(order), strict=True)
-        slots = self.walk(
-            [key for key, text in labels if not text or key == recording], recording, after
-        )
+        cut, others = self.is_cut, round_from(order, recording)
+        unlabelled = compress(others, map(not_, self._plain_labels(others)))
+        slots = self.walk(unlabelled, recording, after)
         return next((slot for slot in slots if slot.waiting and self.is_item(slot, cut)), None)
 
     def is_item(self, slot: Slot, cut: bool) -> bool:

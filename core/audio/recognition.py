@@ -12,7 +12,7 @@ import numpy as np
 from tenor.core.audio.media import RATE
 from tenor.core.audio.phrases import timed
 from tenor.core.audio.sound import Sound
-from tenor.core.audio.speech import Detector, Stretch, audible
+from tenor.core.audio.speech import Stretch, audible, own_detector
 from tenor.core.errors import FileError, TenorError
 from tenor.core.hub import HubFile
 from tenor.core.sessions import PROVIDERS, session_options
@@ -134,7 +134,7 @@ class Recogniser:
         done: Callable[[float], None] = lambda share: None,
     ) -> list[list[Phrase]]:
         """Return each span's phrases. Words are never carried from one span to another."""
-        detector = Detector()
+        detector = own_detector()
         pieces = [
             (i, piece)
             for i, (start, end) in enumerate(spans)

@@ -1,5 +1,6 @@
 """Speech detection with Silero's model."""
 
+import threading
 from collections.abc import Callable, Iterator
 from itertools import pairwise
 
@@ -103,6 +104,16 @@ class Detector:
             (round(max(a - _MARGIN, low), 3), round(min(b + _MARGIN, high), 3))
             for (a, b), low, high in zip(times, [start, *middles], [*middles, limit], strict=False)
         ]
+
+
+_of_thread = threading.local()
+
+
+def own_detector() -> Detector:
+    """Return the calling thread's detector. Making one takes longer than searching a clip."""
+    if not hasattr(_of_thread, "detector"):
+        _of_thread.detector = Detector()
+    return _of_thread.detector
 
 
 def _runs(chances: Floats, pause: float) -> list[tuple[int, int]]:

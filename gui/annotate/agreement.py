@@ -12,7 +12,17 @@ from tenor.core.project.schemes import classes_of
 from tenor.core.wording import counted
 from tenor.gui.annotate.desk import Desk
 from tenor.gui.jobs import Job
-from tenor.gui.widgets.basic import STRETCH, Choice, button, card, clear, column, label, row
+from tenor.gui.widgets.basic import (
+    STRETCH,
+    Choice,
+    button,
+    card,
+    clear,
+    column,
+    disable,
+    label,
+    row,
+)
 from tenor.gui.widgets.matrix import Matrix
 
 _LISTS = {
@@ -69,6 +79,7 @@ class AgreementDialog(QDialog):
         self.list.currentRowChanged.connect(self._show_unit)
         self.other.activated.connect(lambda: self._settle(self.other.value()))
         desk.session.changed.connect(self._compute)
+        self._show_unit(-1)
         self._compute()
 
     def _compute(self) -> None:
@@ -105,6 +116,9 @@ class AgreementDialog(QDialog):
         found, a, b = self.found, self.first.value(), self.second.value()
         if not found or a == b:
             self.matrix.show_counts(None)
+            for figure in self.figures.values():
+                figure.setText("\u2013")
+            self.note.clear()
             return
         matrix, alpha = found.confusion(a, b), found.alpha
         texts = [
@@ -159,8 +173,9 @@ class AgreementDialog(QDialog):
     def _show_unit(self, at: int) -> None:
         clear(self._choices)
         self.choices = []
-        self.other.setEnabled(0 <= at < len(self.units))
-        if 0 <= at < len(self.units):
+        chosen = 0 <= at < len(self.units)
+        disable(self.other, None if chosen else "Choose a segment in the list first.")
+        if chosen:
             for text in dict.fromkeys(self.units[at].labels.values()):
                 self.choices.append(button(text, partial(self._settle, text)))
                 self._choices.addWidget(self.choices[-1])

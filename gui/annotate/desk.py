@@ -6,7 +6,7 @@ from typing import Any
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from tenor.core.annotation import editing
-from tenor.core.annotation.board import Board, Place, Slot
+from tenor.core.annotation.board import Board, Place, Slot, round_from
 from tenor.core.annotation.suggestions import Suggestion
 from tenor.core.errors import TenorError
 from tenor.core.project.records import ROLES, Origin
@@ -149,7 +149,8 @@ class Desk(QObject):
     def label(self, text: str, origin: Origin = "person") -> None:
         """Label the slot, then move to the next unlabelled one and play it."""
         slot, selection = self.slot, self.timeline.canvas.selection
-        if selection and self.recording is not None and (slot is None or slot.span != selection):
+        drawn = selection and (slot is None or slot.span != selection)
+        if selection and drawn and self.recording is not None:
             slot = Slot(self.recording, *selection)
             slot = self.board().find(slot.place) or slot
             self._place, following = slot.place, None
@@ -163,7 +164,7 @@ class Desk(QObject):
                 self.go(slot.place)
         elif following and not (self.slot and self.slot.waiting):  # It was part of the same story.
             self.next_waiting()
-        elif not following and not self._following():
+        elif not (following or drawn):
             uncut = len(self.board().uncut(self.order))
             more = f" Yet to be cut: {counted(uncut, 'recording')}." if uncut else ""
             self.session.said.emit(f"Every segment in the list has a label.{more}")
@@ -234,7 +235,8 @@ class Desk(QObject):
                 if ((s.start or 0) - time) * direction < 0
             )
             here = next(passed, None)
-        if slot := next(board.walk(self.order, self.recording, here, direction), here):
+        others = round_from(self.order, self.recording, direction)
+        if slot := next(board.walk(others, self.recording, here, direction), here):
             self.go(slot.place, play=True)
 
     def next_waiting(self) -> None:

@@ -49,7 +49,7 @@ class Helpers:
             return
         scope, tier = self._scope(), Choice("Tier", list(desk.session.corpus.by_tier))
         tier.choose(desk.label_tiers()[0] if desk.board().shared else desk.tier)
-        if not desk.board(tier.value()).is_cut:
+        if not desk.session.corpus.by_tier[tier.value()]:
             scope.setCurrentIndex(scope.count() - 1)
         how = Choice("Cut", {True: "At pauses in the speech", False: "Into fixed chunks"})
         pause, longest, chunk = (

@@ -97,7 +97,9 @@ class Plot(QWidget):
 
         dots(places[self.chosen], theme.colours.text, size + 3)
         for name in dict.fromkeys(["", *self.values]):
-            dots(places[values == name], self.colours.get(name, theme.colours.line), size)
+            # Small, so that an item with no label is not taken for one of a grey class.
+            colour = self.colours.get(name, theme.colours.line)
+            dots(places[values == name], colour, size if name or not self.colours else 0.6 * size)
 
     def _pick(self, numbers: list[int], *, play: bool = False) -> None:
         self.chosen = numbers

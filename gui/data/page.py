@@ -16,6 +16,7 @@ from tenor.core.display.overview import Listing, Tally
 from tenor.core.formats.finder import find_moved
 from tenor.core.formats.importing import SYNTHETIC_NOTE
 from tenor.core.project import edits
+from tenor.core.project.blind import blinded
 from tenor.core.project.consensus import verdicts
 from tenor.core.project.records import SPEAKER, Recording, fold
 from tenor.core.wording import counted
@@ -104,6 +105,9 @@ class DataPage(ProjectPage):
         header = table.horizontalHeader()
         header.setStretchLastSection(True)
         header.setHighlightSections(False)
+        # With the table's selection, a header asks every selected row about it as it paints.
+        for each in (header, table.verticalHeader()):
+            each.setSelectionModel(QItemSelectionModel(self.model, each))
         header.setResizeContentsPrecision(30)
         header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
         header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
@@ -113,11 +117,12 @@ class DataPage(ProjectPage):
 
     def refresh(self) -> None:
         super().refresh()
-        corpus, target = self.session.seen(), self.counts.target.value() or ""
+        corpus, target = self.session.corpus, self.counts.target.value() or ""
+        blind, annotator = self.session.blind, self.session.annotator
         self.banner.show_note(SYNTHETIC_NOTE if corpus.synthetic else "")
         self._job = self.session.jobs.start(
             "",
-            lambda _: Listing.of(corpus, target),
+            lambda _: Listing.of(blinded(corpus, annotator) if blind else corpus, target),
             done=self._show,
             failed=self.banner.show_error,
             replaces=self._job,
@@ -210,7 +215,8 @@ class DataPage(ProjectPage):
         return [self.model.recording(row).id for row in sorted(rows)]
 
     def _selection_changed(self) -> None:
-        chosen, total = len(self._chosen()), len(self.session.corpus.recordings)
+        chosen = sum(each.height() for each in self.table.selectionModel().selection().toList())
+        total = len(self.session.corpus.recordings)
         listed = (
             f"{len(self.model.rows):,} of {total:,}"
             if len(self.model.rows) < total

@@ -1,5 +1,6 @@
 """The Start page: recent projects, and the ways to open something new."""
 
+from collections import Counter
 from pathlib import Path
 
 from PySide6.QtCore import Qt
@@ -87,8 +88,11 @@ class StartPage(Page):
 
     def refresh(self) -> None:
         self.recent.clear()
-        for path in self.session.recent():
-            item = QListWidgetItem(theme.icon("file-outline", "muted"), path.stem, self.recent)
+        paths = self.session.recent()
+        names = Counter(path.stem for path in paths)
+        for path in paths:
+            name = path.stem if names[path.stem] == 1 else f"{path.stem}, in {path.parent.name}"
+            item = QListWidgetItem(theme.icon("file-outline", "muted"), name, self.recent)
             item.setData(Qt.ItemDataRole.UserRole, str(path))
             item.setToolTip(tip(str(path)))
         self._none_yet.setVisible(not self.recent.count())

@@ -176,7 +176,8 @@ def test_a_phone_video_is_upright(tmp_path, speech):
 def test_a_click_late_in_a_long_mp3_without_a_seek_table_is_drawn_in_its_place(tmp_path):
     with av.open(str(path := tmp_path / "a.mp3"), "w", options={"write_xing": "0"}) as container:
         stream = container.add_stream("libmp3lame", rate=44_100, layout="mono")
-        stream.codec_context.qscale, stream.options = True, {"compression_level": "9"}
+        stream.codec_context.qscale = True
+        stream.codec_context.options = {"compression_level": "9"}
         for minute in range(20):
             samples = np.zeros((1, 60 * 44_100), np.float32)
             samples[0, :44] = 0.9 * (minute == 19)

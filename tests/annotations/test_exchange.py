@@ -185,3 +185,10 @@ def test_an_export_overwrites_only_when_told_to(project_of, tmp_path):
     assert [path.read_text() for path in tmp_path.glob("*.srt")] == ["mine"]
     assert export_annotations(project.corpus, [1, 2], tmp_path, "srt", overwrite=True) == []
     assert (tmp_path / "b.srt").read_text() == "1\n00:00:00,000 --> 00:00:01,000\ny\n\n"
+
+
+def test_two_spellings_of_a_tier_in_a_table_are_one_tier(project_of, tmp_path):
+    project = project_of("a.wav")
+    (tmp_path / "a.csv").write_text("tier,start,end,text\nmood,0,1,calm\nMood,1,2,tense\n")
+    assert not bring(project, tmp_path / "a.csv")
+    assert held(project) == [(1, "mood", 0, 1, "calm"), (1, "mood", 1, 2, "tense")]

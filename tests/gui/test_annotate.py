@@ -171,6 +171,7 @@ def test_two_annotators_label_blind_and_settle(ui, page):
     ui.click(page.panel.agreement)
     dialog = ui.dialog()
     assert [each.text() for each in dialog.figures.values()] == ["83.3%", "0.71", "0.73"]
+    assert not dialog.other.isEnabled()
     ui.click(dialog.list.viewport(), QPoint(20, 10))
     assert page.desk.slot.place == dialog.units[0].place
     ui.until(dialog.choices[1].isVisible)

@@ -2,7 +2,7 @@ from tenor.core import evaluate, open_data
 from tenor.core.bench.findings import Findings
 from tenor.core.bench.report import report_html
 from tenor.core.bench.storage import History
-from tenor.core.feedback.library import delete_recording
+from tenor.core.feedback.library import delete_recording, erase_copies
 from tenor.core.formats.projects import new_project
 
 
@@ -12,6 +12,7 @@ def test_deleting_a_recording_takes_its_words_out_of_stored_runs(tmp_path, empty
         history.add(before)
         gone = next(iter(project.corpus.recordings.values()))
         words = before.results[0].setup.items[0].value("transcript")
+        erase_copies(project, gone)
         delete_recording(project, gone)
         after = history.load(before.began)
     assert after.results[0].uar == before.results[0].uar

@@ -126,10 +126,12 @@ def _match(path: Path, matcher: Matcher, chosen: Recording | None) -> Match:
 def _tiers(path: Path, tracks: list[Track], match: Match) -> list[Placed]:
     unnamed = {CUES: TRANSCRIPT, LABELS: match.suffix or LABELS}
     names = [" ".join(t.name.split()) or f"tier {i}" for i, t in enumerate(tracks, 1)]
-    if format_of(path).name not in ("textgrid", "elan"):
+    if format_of(path).name in ("textgrid", "elan"):
+        names = distinct(names)
+    else:  # Here each label names its tier, and two spellings of a name mean one tier.
         names = [unnamed.get(name, name) for name in names]
     placed = []
-    for name, track in zip(distinct(names), tracks, strict=True):
+    for name, track in zip(names, tracks, strict=True):
         # An unlabelled segment waits for its label, but a subtitle without words is nothing.
         cues = [cue for cue in track.cues if cue.text.strip() or track.name != CUES]
         voices = [Cue(cue.start, cue.end, cue.voice) for cue in cues if cue.voice]
