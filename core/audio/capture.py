@@ -9,36 +9,25 @@ capture.stop()
 import queue
 import threading
 import time
-import wave
 import weakref
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from tenor.core.arrays import Floats
-from tenor.core.audio.media import LONGEST_HOURS, RATE
+from tenor.core.audio.media import RATE
+from tenor.core.audio.meter import FLOOR_DB, Meter
 from tenor.core.audio.portaudio import portaudio
 from tenor.core.audio.sound import Sound
-from tenor.core.errors import FileError, TenorError, explain
-
-FLOOR_DB = -70.0
-"""The level of silence."""
-
-CLIPPING = "Too loud: the sound is clipping. Turn the microphone down, or move back."
-# Without the user's permission, macOS opens the microphone and sends zeros.
-SILENT = "Nothing is coming in. Is the microphone muted, or blocked in the privacy settings?"
+from tenor.core.audio.tape import Tape
+from tenor.core.errors import TenorError, explain
 
 _NO_MICROPHONE = "No microphone can be used"
 _BLOCKS_A_SECOND = 50
 _LOST_SECONDS = 1.5
-_CLIPPED = 0.985
-_WARNING_SECONDS = 2
-_SILENT_SECONDS = 3
-_FALL_DB_A_SECOND = 40
 
 _open_streams: weakref.WeakSet[Any] = weakref.WeakSet()
 
@@ -192,67 +181,6 @@ class PlayedSound(Source):
                 return
             self._origin = due - played / RATE
             yield block
-
-
-class Meter:
-    """Attributes:
-    level: the recent peak in dB full scale, from `FLOOR_DB` to 0.
-    warning: `CLIPPING`, `SILENT` or empty.
-    """
-
-    def __init__(self) -> None:
-        self.level, self.warning = FLOOR_DB, ""
-        self._since_clipping, self._since_sound = float("inf"), 0.0
-
-    def feed(self, samples: Floats) -> None:
-        sizes, seconds = np.abs(samples), len(samples) / RATE
-        peak = min(20 * float(np.log10(sizes.max(initial=1e-9))), 0)
-        self.level = max(peak, self.level - _FALL_DB_A_SECOND * seconds, FLOOR_DB)
-        clips = np.count_nonzero(sizes >= _CLIPPED) >= 3
-        self._since_clipping = 0 if clips else self._since_clipping + seconds
-        self._since_sound = 0 if peak > FLOOR_DB else self._since_sound + seconds
-        if self._since_clipping < _WARNING_SECONDS:
-            self.warning = CLIPPING
-        else:
-            self.warning = SILENT if self._since_sound >= _SILENT_SECONDS else ""
-
-
-class Tape:
-    """A new 16-bit WAV file that is whole after every write, so a crash loses nothing.
-
-    Attributes:
-        start: the sample of the stream at which it begins.
-    """
-
-    def __init__(self, path: Path, start: int = 0) -> None:
-        self.path, self.start, self.length = path, start, 0
-        try:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            self._file = path.open("xb")
-        except OSError as error:
-            raise FileError(path, f"cannot be written ({error.strerror})") from error
-        self._wav = wave.open(self._file, "wb")  # noqa: SIM115
-        self._wav.setparams((1, 2, RATE, 0, "NONE", ""))
-
-    @property
-    def seconds(self) -> float:
-        return self.length / RATE
-
-    def write(self, samples: Floats) -> None:
-        if self.length + len(samples) > LONGEST_HOURS * 3600 * RATE:
-            raise FileError(self.path, f"it has reached the limit of {LONGEST_HOURS} hours")
-        try:
-            self._wav.writeframes(np.rint(samples * 32768).clip(-32768, 32767).astype("h").data)
-            self._file.flush()
-        except OSError as error:
-            raise FileError(self.path, f"cannot be written ({error.strerror})") from error
-        self.length += len(samples)
-
-    def close(self) -> None:
-        # On a full disk these fail as the last write did, which has been reported.
-        for each in (self._wav, self._file):
-            with suppress(OSError):
-                each.close()
 
 
 class Capture:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
@@ -14,8 +15,8 @@ from tenor.core.audio.sound import Sound
 from tenor.core.audio.speech import Detector, Stretch
 from tenor.core.errors import FileError, TenorError
 from tenor.core.feedback import voices
+from tenor.core.feedback.dialogue import Dialogue
 from tenor.core.feedback.imported import read_turns, shared_stem
-from tenor.core.feedback.measures import Conversation
 from tenor.core.feedback.review import (
     CONTOUR_STEP,
     LONGEST_HOURS,
@@ -31,6 +32,8 @@ from tenor.core.feedback.transcript import with_words
 from tenor.core.work import Progress, blas_threads, cores, in_parallel, quiet
 
 _LEAST_SPEECH = 3.0
+_FIRST_YEAR = 2001
+"""A device whose clock was never set states an earlier one."""
 _CLINICIAN = re.compile(r"\b(?:doctor|dr|gp|clinician|nurse|student|trainee|therapist|agent)\b")
 _PATIENT = re.compile(r"\b(?:patient|client|caller|actor)\b")
 
@@ -75,6 +78,18 @@ def load_sound(path: Path, progress: Progress = quiet) -> Sound:
     return Sound.load(path, reached)
 
 
+def _recorded(file: Path, is_media: bool) -> datetime:
+    """Return the local time in a phone's or camera's tag. Copying resets the file's own time."""
+    from tenor.core.audio.decode import opened
+
+    if is_media:
+        with opened(file) as container, suppress(KeyError, ValueError, OverflowError, OSError):
+            stated = datetime.fromisoformat(container.metadata["creation_time"])
+            if stated.year >= _FIRST_YEAR:
+                return stated.astimezone().replace(tzinfo=None)
+    return datetime.fromtimestamp(file.stat().st_mtime)
+
+
 def _with_delivery(review: Review, sound: Sound, jobs: int | None, progress: Progress) -> Review:
     from tenor.core.features.prosody import Prosody
 
@@ -104,7 +119,7 @@ def _with_delivery(review: Review, sound: Sound, jobs: int | None, progress: Pro
 
 def _with_roles(review: Review) -> Review:
     """Guess whom the feedback is for: by name, or who asks more, or who speaks first."""
-    c = Conversation(review)
+    c = Dialogue(review)
 
     def likeness(who: int) -> tuple[float, ...]:
         if review.mode == "monologue":
@@ -178,7 +193,7 @@ def stages(
         seconds=max(turn.end for turn in turns) if sound is None else sound.seconds,
         speakers=names,
         turns=turns,
-        date=datetime.fromtimestamp(first.stat().st_mtime).isoformat(timespec="seconds"),
+        date=_recorded(first, media is not None).isoformat(timespec="seconds"),
         words="typed" if any(turn.text for turn in turns) else "",
         language=choices.language,
         speech=tuple(speech),

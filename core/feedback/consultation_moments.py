@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator
 from itertools import groupby
 
+from tenor.core.feedback.dialogue import Dialogue
 from tenor.core.feedback.floor import Spell
-from tenor.core.feedback.measures import Conversation, around, duration
+from tenor.core.feedback.measures import duration
 from tenor.core.feedback.review import Kind, Moment, time_key
 from tenor.core.feedback.wording import content_words, is_open, questions_in, sentences_in, words_in
 
@@ -41,11 +42,11 @@ def _said(text: str) -> str:
     return " ".join(words_in(text))
 
 
-def _own(c: Conversation) -> list[Spell]:
+def _own(c: Dialogue) -> list[Spell]:
     return [each for each in c.spells if each.speaker == c.review.learner]
 
 
-def _exchanges(c: Conversation) -> list[tuple[Spell, Spell]]:
+def _exchanges(c: Dialogue) -> list[tuple[Spell, Spell]]:
     return [(a, b) for a, b in c.changes if a.speaker == c.review.learner]
 
 
@@ -62,20 +63,20 @@ def _place(spell: Spell, sentence: str) -> tuple[float, float]:
     return spell.start, spell.end
 
 
-def _matches(c: Conversation, pattern: re.Pattern[str]) -> Iterator[tuple[Spell, str]]:
+def _matches(c: Dialogue, pattern: re.Pattern[str]) -> Iterator[tuple[Spell, str]]:
     for spell in _own(c) if c.english else ():
         for sentence in sentences_in(spell.text):
             if pattern.search(_said(sentence)):
                 yield spell, sentence
 
 
-def _with_answer(c: Conversation, spell: Spell, sentence: str) -> tuple[float, float]:
+def _with_answer(c: Dialogue, spell: Spell, sentence: str) -> tuple[float, float]:
     start, end = _place(spell, sentence)
     answer = next((b for a, b in c.changes if a is spell and end >= spell.end - 3), None)
     return start, min(answer.end, answer.start + 12) if answer else end
 
 
-def _was_cut(c: Conversation, spell: Spell) -> bool:
+def _was_cut(c: Dialogue, spell: Spell) -> bool:
     """Say whether the learner cut into a spell, may have, or tried to."""
     return any(each.of is spell and each.counts is not False for each in c.interruptions) or any(
         spell.start < turn.start < turn.end <= spell.end and len(content_words(turn.text)) > 3
@@ -83,7 +84,7 @@ def _was_cut(c: Conversation, spell: Spell) -> bool:
     )
 
 
-def full_opening(c: Conversation) -> Iterator[Moment]:
+def full_opening(c: Dialogue) -> Iterator[Moment]:
     if c.opening and c.opening.seconds >= 12 and not _was_cut(c, c.opening):
         why = (
             f"The patient spoke for {duration(c.opening.seconds)} at the start, and you did not "
@@ -94,7 +95,7 @@ def full_opening(c: Conversation) -> Iterator[Moment]:
         )
 
 
-def empathy(c: Conversation) -> Iterator[Moment]:
+def empathy(c: Dialogue) -> Iterator[Moment]:
     for spell, sentence in _matches(c, _EMPATHY):
         if sentence.endswith("?"):
             continue
@@ -105,7 +106,7 @@ def empathy(c: Conversation) -> Iterator[Moment]:
         yield _moment("empathy", "strength", "You acknowledged how it is", start, end, why)
 
 
-def open_question(c: Conversation) -> Iterator[Moment]:
+def open_question(c: Dialogue) -> Iterator[Moment]:
     for asked, answer in sorted(_exchanges(c), key=lambda pair: -pair[1].seconds):
         last = questions_in(asked.text)[-1:] if c.english else []
         if last and is_open(last[0]) and answer.seconds >= _LONG_ANSWER:
@@ -114,7 +115,7 @@ def open_question(c: Conversation) -> Iterator[Moment]:
             yield _moment("open", "strength", "An open question paid off", start, answer.end, why)
 
 
-def their_view(c: Conversation) -> Iterator[Moment]:
+def their_view(c: Dialogue) -> Iterator[Moment]:
     for spell, sentence in _matches(c, _THEIR_VIEW):
         if sentence.endswith("?") and "that all" not in _said(sentence):
             why = "You asked what they think or fear, so your advice can meet it."
@@ -122,7 +123,7 @@ def their_view(c: Conversation) -> Iterator[Moment]:
             yield _moment("view", "strength", "You asked for their view", *span, why)
 
 
-def summary(c: Conversation) -> Iterator[Moment]:
+def summary(c: Dialogue) -> Iterator[Moment]:
     for spell, sentence in _matches(c, _SUMMARY):
         why = "You said back what you had heard, which lets them correct it or add to it."
         start = _place(spell, sentence)[0]
@@ -131,7 +132,7 @@ def summary(c: Conversation) -> Iterator[Moment]:
         )
 
 
-def their_questions(c: Conversation) -> Iterator[Moment]:
+def their_questions(c: Dialogue) -> Iterator[Moment]:
     for spell, sentence in _matches(c, _THEIR_QUESTIONS):
         if sentence.endswith("?"):
             why = "You made room for their questions before the end."
@@ -139,14 +140,14 @@ def their_questions(c: Conversation) -> Iterator[Moment]:
             yield _moment("invited", "strength", "You invited questions", *span, why)
 
 
-def room_to_talk(c: Conversation) -> Iterator[Moment]:
+def room_to_talk(c: Dialogue) -> Iterator[Moment]:
     for _, answer in sorted(_exchanges(c), key=lambda pair: -pair[1].seconds):
         if answer.seconds >= _LONG_ANSWER and not _was_cut(c, answer):
             why = f"They spoke for {duration(answer.seconds)}, and you let them finish."
             yield _moment("room", "strength", "You gave them room", answer.start, answer.end, why)
 
 
-def cut_in(c: Conversation) -> Iterator[Moment]:
+def cut_in(c: Dialogue) -> Iterator[Moment]:
     own = [each for each in c.interruptions if each.counts and each.by.speaker == c.review.learner]
     for each in sorted(own, key=lambda i: (i.of is not c.opening, i.by.start - i.of.end)):
         # Overlapping the last word of a finished sentence is ordinary turn-taking.
@@ -160,10 +161,10 @@ def cut_in(c: Conversation) -> Iterator[Moment]:
             f"You began {duration(each.by.start - each.of.start)} into {what}, while they were "
             "still speaking. Try waiting for a clear pause."
         )
-        yield _moment("cut", "try", "Let them finish", *around(each), why)
+        yield _moment("cut", "try", "Let them finish", *each.around, why)
 
 
-def passed_worry(c: Conversation) -> Iterator[Moment]:
+def passed_worry(c: Dialogue) -> Iterator[Moment]:
     for told, reply in c.changes if c.english else ():
         worry = next((s for s in sentences_in(told.text)[-3:] if _WORRY.search(_said(s))), "")
         if worry and reply.speaker == c.review.learner:
@@ -179,7 +180,7 @@ def passed_worry(c: Conversation) -> Iterator[Moment]:
                 yield _moment("worry", "try", "Pick up the worry", *span, why)
 
 
-def stacked_questions(c: Conversation) -> Iterator[Moment]:
+def stacked_questions(c: Dialogue) -> Iterator[Moment]:
     for asked, answer in _exchanges(c) if c.english else ():
         for turn in asked.turns[-1:]:
             last = sentences_in(turn.text)[-3:]
@@ -197,7 +198,7 @@ def stacked_questions(c: Conversation) -> Iterator[Moment]:
                 yield _moment("stacked", "try", "One question at a time", *span, why)
 
 
-def closed_run(c: Conversation) -> Iterator[Moment]:
+def closed_run(c: Dialogue) -> Iterator[Moment]:
     def closed(pair: tuple[Spell, Spell]) -> bool:
         asked = questions_in(pair[0].text)
         brisk = pair[0].seconds < 12 and pair[1].seconds < 4
@@ -214,7 +215,7 @@ def closed_run(c: Conversation) -> Iterator[Moment]:
             yield _moment("closed", "try", "A run of closed questions", start, run[-1][1].end, why)
 
 
-def long_monologue(c: Conversation) -> Iterator[Moment]:
+def long_monologue(c: Dialogue) -> Iterator[Moment]:
     for spell in sorted(_own(c), key=lambda each: -each.seconds):
         checked = any(questions_in(each) for each in sentences_in(spell.text)[1:-2])
         if spell.seconds >= _LONG_MONOLOGUE * (2 if checked else 1):
@@ -227,7 +228,7 @@ def long_monologue(c: Conversation) -> Iterator[Moment]:
                 yield _moment("long", "try", "Break up the long stretch", start, spell.end, why)
 
 
-def longest_stretch(c: Conversation) -> Iterator[Moment]:
+def longest_stretch(c: Dialogue) -> Iterator[Moment]:
     for spell in sorted(_own(c), key=lambda each: -each.seconds):
         if spell.seconds >= _LONG_ANSWER and "?" not in spell.text[: len(spell.text) // 2]:
             why = (

@@ -61,6 +61,11 @@ class Interruption(NamedTuple):
     def key(self) -> str:
         return time_key(self.by.start)
 
+    @property
+    def around(self) -> tuple[float, float]:
+        """Enough of it to judge it by."""
+        return max(self.by.start - 5, self.of.start), min(self.by.start + 5, self.by.end)
+
 
 def _acknowledges(turn: Turn, held: Spell, resumes: bool) -> bool:
     """Say whether a turn leaves the floor with the one who holds it."""

@@ -1,24 +1,33 @@
 """Reviews in a project: storing, comparing and deleting them, and the demo."""
 
-import re
 import shutil
+from contextlib import suppress
 from dataclasses import replace
-from datetime import datetime
 from importlib.resources import files
 from pathlib import Path
+from typing import NamedTuple
 
-from tenor.core.bench.storage import History
+from tenor.core.audio.tape import is_tape
 from tenor.core.errors import FileError
 from tenor.core.feedback.measures import Conversation
 from tenor.core.feedback.review import Review
 from tenor.core.feedback.stored import from_json, to_json
-from tenor.core.feedback.summary import Attempt, attempt_of
+from tenor.core.feedback.summary import MOST_EARLIER, Attempt, attempt_of
 from tenor.core.project.edits import erase_recording
-from tenor.core.project.records import Recording, fold
+from tenor.core.project.records import Corpus, Recording, fold
 from tenor.core.project.store import Project
+from tenor.core.work import Progress, quiet
 
 _REVIEW = "feedback"
-_OWN_NAME = re.compile(r"(?:Practice|Live) \d{4}-\d\d-\d\d \d\d\.\d\d\.\d\d.*\.wav")
+
+
+class Entry(NamedTuple):
+    """What a list shows of a review."""
+
+    title: str
+    person: str
+    date: str
+    mode: str
 
 
 def reviewed(project: Project) -> set[int]:
@@ -40,27 +49,38 @@ def save_review(project: Project, recording: Recording, review: Review) -> None:
 def drop_orphans(project: Project) -> None:
     """Drop the reviews of recordings that were removed, once Undo cannot bring those back."""
     kept = {r.id for c in (*project.done, *project.undone) for r in (*c.remove, *c.add)}
-    for key in reviewed(project) - kept - set(project.corpus.recordings):
+    for key in reviewed(project) - kept - project.corpus.recordings.keys():
         project.drop_document(_REVIEW, str(key))
 
 
-def earlier_attempts(project: Project, recording: Recording, review: Review) -> list[Attempt]:
-    """Return the same person's earlier attempts in the same mode, oldest first."""
-    found = []
-    for key in reviewed(project) & set(project.corpus.recordings) if review.person else ():
-        try:
-            other = load_review(project, project.corpus.recordings[key])
-        except FileError:  # It says so when it is opened itself.
-            continue
-        same = other and (fold(other.person), other.mode) == (fold(review.person), review.mode)
-        if (
-            other
-            and same
-            and key != recording.id
-            and (other.date, key) < (review.date, recording.id)
-        ):
-            found.append((other.date, key, attempt_of(Conversation(other))))
-    return [attempt for *_, attempt in sorted(found)]
+def entry_of(review: Review) -> Entry:
+    return Entry(review.title, review.person, review.date, review.mode)
+
+
+def entries(project: Project, corpus: Corpus, progress: Progress = quiet) -> dict[int, Entry]:
+    """Read every review, by its recording's id. Any thread may call this."""
+    found = {}
+    for key in reviewed(project) & corpus.recordings.keys():
+        progress("Reading earlier attempts", 0, 0)
+        with suppress(FileError):  # It says so when it is opened itself.
+            if review := load_review(project, corpus.recordings[key]):
+                found[key] = entry_of(review)
+    return found
+
+
+def earlier_attempts(
+    project: Project, corpus: Corpus, recording: int, review: Review, progress: Progress = quiet
+) -> list[Attempt]:
+    """Return the same person's last few attempts before this, in the same mode, oldest first."""
+    before = sorted(
+        (other.date, key)
+        for key, other in (entries(project, corpus, progress) if review.person else {}).items()
+        if (fold(other.person), other.mode) == (fold(review.person), review.mode)
+        and key != recording
+        and (other.date, key) < (review.date, recording)
+    )
+    reviews = (load_review(project, corpus.recordings[key]) for _, key in before[-MOST_EARLIER:])
+    return [attempt_of(Conversation(each)) for each in reviews if each]
 
 
 def add_recording(project: Project, path: Path | None, name: str, seconds: float) -> Recording:
@@ -78,35 +98,27 @@ def add_recording(project: Project, path: Path | None, name: str, seconds: float
     return made
 
 
-def tape_path(project: Project) -> Path:
-    """Return where to keep a recording that starts now."""
-    folder = project.path.with_name(f"{project.path.stem} recordings")
-    return folder / f"Practice {datetime.now():%Y-%m-%d %H.%M.%S}.wav"
-
-
 def is_own_media(project: Project, recording: Recording) -> bool:
-    """Say whether Tenor recorded a file, here or on the Live page, by its place and its name."""
-    file = recording.file
-    return bool(
-        file
-        and file.parent.parent == project.path.parent
-        and file.parent.name.endswith(" recordings")
-        and _OWN_NAME.fullmatch(file.name)
-    )
+    return bool(recording.file and is_tape(project.path, recording.file))
+
+
+def erase_copies(project: Project, recording: Recording) -> None:
+    """Take a recording out of the cache and the stored runs. It is slow; any thread may call it."""
+    from tenor.core.bench.storage import History
+    from tenor.core.features.cache import forget
+
+    if recording.file:
+        forget([recording.file])
+    History(project).erase(recording)
 
 
 def delete_recording(project: Project, recording: Recording) -> None:
-    """Remove for good all that Tenor holds of a recording. A file that was linked stays."""
-    from tenor.core.features.cache import forget
-
-    if file := recording.file:
-        forget([file])
-        if is_own_media(project, recording):
-            try:
-                file.unlink(missing_ok=True)
-            except OSError as error:
-                raise FileError(file, f"cannot be deleted ({error.strerror})") from error
-    History(project).erase(recording)
+    """Remove the rest for good, after `erase_copies`. A file that was only linked stays."""
+    if (file := recording.file) and is_own_media(project, recording):
+        try:
+            file.unlink(missing_ok=True)
+        except OSError as error:
+            raise FileError(file, f"cannot be deleted ({error.strerror})") from error
     erase_recording(project, recording.id)
 
 

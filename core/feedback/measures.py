@@ -11,6 +11,7 @@ import numpy as np
 from tenor.core.arrays import Floats
 from tenor.core.audio.media import clock
 from tenor.core.feedback import floor, wording
+from tenor.core.feedback.dialogue import Dialogue
 from tenor.core.feedback.review import CONTOUR_STEP, Review, Turn
 
 Span = tuple[float, float]
@@ -32,80 +33,12 @@ class Unavailable(Exception):
     """The input cannot support a measure. The message says why."""
 
 
-class Question(NamedTuple):
-    turn: Turn
-    text: str
-    open: bool
-
-
 def _spans(parts: Sequence[Turn] | Sequence[floor.Spell]) -> list[Span]:
     return [(each.start, each.end) for each in parts]
 
 
-class Conversation:
-    """A review's spells, questions and measures, each worked out when it is first needed."""
-
-    def __init__(self, review: Review) -> None:
-        self.review = review
-        self.spells = floor.spells_of(review)
-        self.changes = floor.changes_of(self.spells)
-        self.interruptions = floor.interruptions_of(review, self.spells)
-        self.pauses = floor.pauses_of(review, self.spells)
-
-    @cached_property
-    def english(self) -> bool:
-        if language := self.review.language.strip().lower():
-            return language in ("en", "english")
-        return wording.is_english(turn.text for turn in self.review.turns)
-
-    @cached_property
-    def questions(self) -> list[Question]:
-        """Each question, with the turn in which it ends. A pause may fall inside one."""
-        found, carried = [], ("", -1, 0.0)
-        for turn in self.review.turns:
-            follows = carried[1] == turn.speaker and turn.start - carried[2] < 2
-            text = f"{carried[0]} {turn.text}" if follows else turn.text
-            last = (wording.sentences_in(text) or [""])[-1]
-            unfinished = last[-1:].isalnum() or last.endswith(",")
-            found += [
-                Question(turn, each.strip(), wording.is_open(each))
-                for each in wording.questions_in(text)
-                if not (
-                    follows and each.startswith(carried[0]) and wording.questions_in(carried[0])
-                )
-            ]
-            carried = (last, turn.speaker, turn.end) if unfinished else ("", -1, 0.0)
-        return found
-
-    @cached_property
-    def opening(self) -> floor.Spell | None:
-        """The patient's first account: the answer to the first open question, if that is early."""
-        patient = self.review.patient
-        own = [each for each in self.spells if each.speaker == patient]
-        first = next((each for each in own if each.seconds >= 5), None)
-        for question in self.questions if self.english else ():
-            asked = question.turn.start
-            if question.open and question.turn.speaker != patient:
-                answer = next((s for s in own if s.start > asked and s.seconds >= 2), None)
-                if answer and not (first and first.start < asked):
-                    return answer
-                break
-        return first or next((each for each in own if each.seconds >= 2), None)
-
-    def words_between(self, start: float, end: float) -> list[tuple[int, str]]:
-        """Return who said what in a span. A turn that it cuts is shortened, at an even pace."""
-        lines: list[tuple[int, str]] = []
-        for turn in self.review.turns:
-            if turn.text and min(turn.end, end) - max(turn.start, start) > min(
-                0.5, turn.seconds / 2
-            ):
-                words = turn.text.split()
-                a, b = (round(len(words) * (at - turn.start) / turn.seconds) for at in (start, end))
-                text = " ".join(["…"] * (a > 0) + words[max(a, 0) : b] + ["…"] * (b < len(words)))
-                if lines and lines[-1][0] == turn.speaker:
-                    text = f"{lines.pop()[1]} {text}"
-                lines.append((turn.speaker, text))
-        return lines
+class Conversation(Dialogue):
+    """A dialogue with its measures."""
 
     def contour(self, name: str, speaker: int) -> Floats:
         """Return `pitch` or `loudness` where this speaker alone is voiced, and NaN elsewhere."""
@@ -185,21 +118,16 @@ def _wait(c: Conversation, who: int) -> Value:
         raise Unavailable("They never spoke straight after someone else.")
     if all(abs(b.start - a.end) < 0.01 for a, b in c.changes) and c.review.source == "imported":
         raise Unavailable("The imported turns leave no gaps.")
-    spans = [(min(a.end, b.start) - 1, max(a.end, b.start) + 1) for a, b in pairs]
+    spans = [(min(a.end, b.start), max(a.end, b.start)) for a, b in pairs]
     return Value(median(floor.silence_between(c.review, a, b) for a, b in pairs), spans)
-
-
-def around(each: floor.Interruption) -> Span:
-    """Return enough of an interruption to judge it by."""
-    return max(each.by.start - 5, each.of.start), min(each.by.start + 5, each.by.end)
 
 
 def _interruptions(c: Conversation, who: int) -> Value:
     own = [each for each in c.interruptions if each.by.speaker == who]
-    spans = [around(each) for each in own if each.counts]
+    spans = _spans([each.by for each in own if each.counts])
     if floor.shows_overlap(c.review):
         return Value(len(spans), spans)
-    waiting = [around(each) for each in own if each.counts is None]
+    waiting = _spans([each.by for each in own if each.counts is None])
     if not spans and (waiting or not own):
         some = f"{len(waiting)} possible, for the trainer to confirm."
         reason = "Talking over someone cannot be seen in these turns."

@@ -13,14 +13,11 @@ from tenor.core.audio.sound import Sound
 from tenor.core.audio.speech import audible
 from tenor.core.feedback import ribbon
 from tenor.core.feedback.charts import UNSURE_COLOUR, timeline_svg
+from tenor.core.feedback.findings import Findings, findings_of
 from tenor.core.feedback.measures import Conversation, duration, measures_of
-from tenor.core.feedback.moments import moments_of
 from tenor.core.feedback.review import KINDS, PRACTICE_AID, SOURCES, Review
-from tenor.core.feedback.summary import Attempt, attempt_of
-from tenor.core.feedback.trends import trends_of
+from tenor.core.feedback.summary import MOST_EARLIER, Attempt, attempt_of
 from tenor.core.places import replacing
-
-MOST_EARLIER = 3
 
 
 @dataclass(frozen=True)
@@ -61,9 +58,8 @@ def _clip(sound: Sound, start: float, end: float) -> str:
     return base64.b64encode(data.getvalue()).decode()
 
 
-def picture_of(c: Conversation) -> str:
-    trends = trends_of(c) if c.review.mode == "monologue" else []
-    return timeline_svg(c.review, moments_of(c), trends)
+def picture_of(found: Findings) -> str:
+    return timeline_svg(found.conversation.review, found.moments, found.trends)
 
 
 def report_html(
@@ -72,7 +68,8 @@ def report_html(
     """With `printed`, keep to Qt's rich text, and name the picture `timeline`."""
     import jinja2
 
-    c = Conversation(review)
+    found = findings_of(review)
+    c = found.conversation
     order = sorted(range(len(review.speakers)), key=lambda who: who != review.learner)
     playable = sound if contents.audio and not printed else None
     moments = [
@@ -82,7 +79,7 @@ def report_html(
             "comment": review.comments.get(each.key, ""),
             "clip": "" if playable is None else _clip(playable, each.start, each.end),
         }
-        for each in moments_of(c)
+        for each in found.moments
     ]
     pages = jinja2.Environment(
         autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
@@ -95,8 +92,8 @@ def report_html(
         moments=moments,
         order=order,
         measures=measures_of(review),
-        values=c.values,
-        picture=picture_of(c),
+        values=found.values,
+        picture=picture_of(found),
         comparison=comparison(c, contents.earlier),
         sounded={who: ribbon.shares(review, who) for who in order},
         caution=ribbon.CAUTION,

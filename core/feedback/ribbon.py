@@ -76,6 +76,7 @@ def with_ribbon(
         f"on held-out {'synthetic ' * bool(model.trained_on['synthetic'])}speech from "
         f"{model.trained_on['name']}, and will probably do worse here."
     )
+    score = " ".join([score, *model.score.get("notes", ())])
     colours = dict(zip(model.classes, model.colours, strict=True))
     turns = (t._replace(sounded=tuple(s)) for t, s in zip(review.turns, sounded, strict=True))
     ribbon = RibbonModel(Path(model_name).stem, score, colours)

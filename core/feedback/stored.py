@@ -1,6 +1,7 @@
 """A review as JSON."""
 
 import json
+from functools import lru_cache, partial
 from typing import Any
 
 from tenor.core.errors import FileError
@@ -9,9 +10,23 @@ from tenor.core.feedback.review import KINDS, SOURCES, Moment, Review, RibbonMod
 FORMAT_VERSION = 1
 
 
+_dumps = partial(json.dumps, separators=(",", ":"), allow_nan=False)
+_CONTOURS = "pitch", "loudness"
+_contour = lru_cache(len(_CONTOURS))(_dumps)
+"""The contours are most of a review, and no edit changes them, so they are encoded once."""
+
+
+class Newer(FileError):
+    """Unlike a damaged review, it must not be replaced."""
+
+    def __init__(self, name: object) -> None:
+        super().__init__(name, "a newer Tenor made this feedback; update Tenor to open it")
+
+
 def to_json(review: Review) -> bytes:
     content = {"version": FORMAT_VERSION, **vars(review)}
-    return json.dumps(content, separators=(",", ":"), allow_nan=False).encode()
+    parts = (f'"{k}":{(_contour if k in _CONTOURS else _dumps)(v)}' for k, v in content.items())
+    return f"{{{','.join(parts)}}}".encode()
 
 
 def _turn(row: list[Any]) -> Turn:
@@ -25,7 +40,7 @@ def from_json(data: bytes, name: object) -> Review:
     try:
         content = json.loads(data)
         if content.pop("version") > FORMAT_VERSION:
-            raise FileError(name, "a newer Tenor made this feedback; update Tenor to open it")
+            raise Newer(name)
         content |= {
             key: tuple(content[key]) for key in ("speakers", "pitch", "loudness", "dropped")
         }

@@ -8,8 +8,11 @@ from tenor.core.errors import FileError
 from tenor.core.feedback.measures import MEASURES, Conversation
 from tenor.core.feedback.moments import moments_of
 from tenor.core.feedback.ribbon import NOT_SURE
+from tenor.core.feedback.stored import Newer
 from tenor.core.formats.text import read_text
 
+FORMAT_VERSION = 1
+MOST_EARLIER = 3
 _OF_THE_PATIENT = ("opening_seconds",)
 
 
@@ -25,10 +28,10 @@ def _rounded(number: float | None) -> float | None:
     return None if number is None else round(number, 3)
 
 
-def summary_of(c: Conversation) -> dict[str, Any]:
-    review = c.review
-    names = review.speakers
+def _figures(c: Conversation) -> dict[str, Any]:
+    review, names = c.review, c.review.speakers
     return {
+        "version": FORMAT_VERSION,
         "title": review.title,
         "date": review.date,
         "mode": review.mode,
@@ -41,6 +44,12 @@ def summary_of(c: Conversation) -> dict[str, Any]:
             name: {key: _rounded(value.number) for key, value in values.items()}
             for name, values in zip(names, c.values, strict=True)
         },
+    }
+
+
+def summary_of(c: Conversation) -> dict[str, Any]:
+    review, names = c.review, c.review.speakers
+    return _figures(c) | {
         "notes": {
             name: {key: value.note for key, value in values.items() if value.note}
             for name, values in zip(names, c.values, strict=True)
@@ -83,7 +92,7 @@ def summary_of(c: Conversation) -> dict[str, Any]:
 
 
 def attempt_of(c: Conversation) -> Attempt:
-    return _attempt(summary_of(c))
+    return _attempt(_figures(c))
 
 
 def _attempt(summary: dict[str, Any]) -> Attempt:
@@ -96,6 +105,9 @@ def _attempt(summary: dict[str, Any]) -> Attempt:
 
 def read_attempt(path: Path) -> Attempt:
     try:
-        return _attempt(json.loads(read_text(path)))
+        summary = json.loads(read_text(path))
+        if summary.get("version", 1) > FORMAT_VERSION:
+            raise Newer(path)
+        return _attempt(summary)
     except (ValueError, KeyError, TypeError, AttributeError):
         raise FileError(path, "this is not the output of tenor feedback --json") from None

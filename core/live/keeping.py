@@ -2,13 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import closing
-from datetime import datetime
-from pathlib import Path
 
-from tenor.core.audio.capture import Tape
 from tenor.core.audio.chunks import SHORTEST_SECONDS
 from tenor.core.audio.media import RATE
 from tenor.core.audio.recognition import DEFAULT_RECOGNISER
+from tenor.core.audio.tape import Tape, tape_path
 from tenor.core.formats.names import distinct
 from tenor.core.live.library import LiveModel, free_path
 from tenor.core.live.sitting import Sitting
@@ -26,15 +24,6 @@ from tenor.core.project.records import (
     Tier,
 )
 from tenor.core.project.store import Project
-
-
-def _folder(project: Project) -> Path:
-    return project.path.with_name(f"{project.path.stem} recordings")
-
-
-def recording_path(project: Project) -> Path:
-    """Return a path for a new recording, in a folder beside the project."""
-    return free_path(_folder(project), f"Live {datetime.now():%Y-%m-%d %H.%M.%S}", ".wav")
 
 
 class _Additions:
@@ -110,16 +99,16 @@ def keep_take(project: Project, take: Take, models: Mapping[str, LiveModel], who
 def keep_examples(project: Project, target: str, sitting: Sitting, who: str = "") -> None:
     """Add a sitting's takes as labelled recordings. They share a source, so no split parts them."""
     new = _Additions(project)
-    source = f"Lesson {datetime.now():%Y-%m-%d %H.%M.%S}"
+    folder = tape_path(project.path, "Lesson").with_suffix("")
     for example in sitting.examples():
         label, words = sitting.classes[example.label].name, sitting.sentences[example.sentence]
-        path = free_path(_folder(project) / source, f"{label} {example.sentence + 1}", ".wav")
+        path = free_path(folder, f"{label} {example.sentence + 1}", ".wav")
         with closing(Tape(path)) as tape:
             tape.write(example.samples)
         key, tier = new.recording(tape), new.tier(target, sitting.classes)
         made = [
             Segment(project.new_id(), key, tier, None, None, label, who, "person"),
-            Segment(project.new_id(), key, new.tier(SOURCE), None, None, source),
+            Segment(project.new_id(), key, new.tier(SOURCE), None, None, folder.name),
             Segment(project.new_id(), key, new.tier(TRANSCRIPT), None, None, words),
         ]
         new.records += made

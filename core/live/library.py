@@ -152,6 +152,18 @@ class LiveModel:
         return self.path.with_suffix(".md").read_text("utf-8") if starter else ""
 
     @property
+    def is_own(self) -> bool:
+        """Whether it is one that was taught or adjusted here."""
+        return self.path.parent == own_folder()
+
+    def delete(self) -> None:
+        try:
+            for path in (self.path.with_suffix(teaching.SUFFIX), self.path):
+                path.unlink(missing_ok=True)
+        except OSError as error:
+            raise FileError(path, f"cannot be deleted ({error.strerror})") from error
+
+    @property
     def can_learn(self) -> bool:
         return bool(self.lesson) or can_correct(self.model)
 
@@ -161,7 +173,7 @@ class LiveModel:
             raise TenorError("That was too short to learn from.")
         examples = self.examples | {key: (heard, label)}
         path = self.path
-        if path.parent != own_folder() or not (self.lesson or "added" in self.model.trained_on):
+        if not self.is_own or not (self.lesson or "added" in self.model.trained_on):
             path = free_path(own_folder(), f"{self.name} (adjusted)", SUFFIX)
         if lesson := self.lesson:
             for (chunks, _), number in examples.values():

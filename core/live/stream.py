@@ -9,9 +9,10 @@ from pathlib import Path
 import numpy as np
 
 from tenor.core.arrays import Floats
-from tenor.core.audio.capture import Capture, Source, Tape
+from tenor.core.audio.capture import Capture, Source
 from tenor.core.audio.media import RATE
 from tenor.core.audio.recognition import Recogniser
+from tenor.core.audio.tape import Tape
 from tenor.core.features.gammatone import CHANNELS, HOP, Filterbank
 from tenor.core.learning.prediction import Listener
 from tenor.core.live.gate import Gate, Stretch

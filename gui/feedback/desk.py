@@ -2,17 +2,20 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
 from tenor.core.audio.sound import Sound
-from tenor.core.errors import TenorError
+from tenor.core.errors import FileError, TenorError
 from tenor.core.feedback import analysis, edits, library
-from tenor.core.feedback.measures import Conversation
+from tenor.core.feedback.findings import Findings, findings_of
 from tenor.core.feedback.review import Moment, Review
 from tenor.core.feedback.ribbon import with_ribbon
+from tenor.core.feedback.stored import Newer
+from tenor.core.feedback.summary import Attempt
 from tenor.core.project.records import Recording
 from tenor.core.work import Progress
 from tenor.gui.jobs import Job
@@ -26,10 +29,17 @@ class Desk(QObject):
 
     Signals:
         changed: another recording is open, its review has changed, or its job began or ended.
+        worked_out: there are new `findings`, or new `earlier` attempts.
+        stored: carries a recording's id, and its review as it now is.
         one_voice: carries whether the single voice was heard, rather than named in turn files.
+
+    Attributes:
+        findings: follow each change to `review` from a job, as a long one takes a while.
     """
 
     changed = Signal()
+    worked_out = Signal()
+    stored = Signal(int, object)
     failed = Signal(str)
     one_voice = Signal(bool)
 
@@ -37,14 +47,15 @@ class Desk(QObject):
         super().__init__()
         self._session = session
         self.recording: Recording | None = None
-        self.conversation: Conversation | None = None
+        self.review: Review | None = None
+        self.findings: Findings | None = None
+        self.earlier: list[Attempt] = []
         self.history: list[Review] = []
+        self.undone: list[Review] = []
         self._typing: list[Moment | None] = []
         self._jobs: dict[int, Job] = {}
-
-    @property
-    def review(self) -> Review | None:
-        return self.conversation.review if self.conversation else None
+        self._finding: Job | None = None
+        self._comparing: Job | None = None
 
     @property
     def busy(self) -> bool:
@@ -52,15 +63,35 @@ class Desk(QObject):
         return bool(job and job.running)
 
     def open(self, recording: Recording | None) -> None:
-        self.recording, self.history = recording, []
-        self._show(None)
-        if recording:
-            self._show(self._stored(recording))
-
-    def _show(self, review: Review | None) -> None:
-        self.conversation = Conversation(review) if review else None
-        self._typing = []
+        for job in filter(None, (self._finding, self._comparing)):
+            job.cancel()
+        self.recording, self.review, self.findings = recording, None, None
+        self.earlier, self.history, self.undone = [], [], []
         self.changed.emit()
+        if review := recording and self._stored(recording):
+            self._show(review)
+
+    def _show(self, review: Review) -> None:
+        def found(findings: Findings) -> None:
+            self.findings = findings
+            self.worked_out.emit()
+
+        def compared(earlier: list[Attempt]) -> None:
+            self.earlier = earlier
+            self.worked_out.emit()
+
+        old, self.review, self._typing = self.review, review, []
+        start = partial(self._session.jobs.start, "", failed=self.failed.emit)
+        self._finding = start(lambda _: findings_of(review), done=found, replaces=self._finding)
+        if not old or library.entry_of(old) != library.entry_of(review):
+            self._comparing = start(self.attempts(), done=compared, replaces=self._comparing)
+        self.changed.emit()
+
+    def attempts(self) -> Callable[[Progress], list[Attempt]]:
+        """Return the work of finding the student's earlier attempts, for a job to do."""
+        project, recording, review = self._session.project, self.recording, self.review
+        assert project and recording and review
+        return partial(library.earlier_attempts, project, project.corpus, recording.id, review)
 
     def _stored(self, recording: Recording) -> Review | None:
         try:
@@ -70,7 +101,7 @@ class Desk(QObject):
             self.failed.emit(str(error))
             return None
 
-    def _store(self, recording: Recording, review: Review) -> bool:
+    def _saved(self, recording: Recording, review: Review) -> bool:
         project = self._session.project
         if not project or recording.id not in project.corpus.recordings:
             return False
@@ -79,9 +110,20 @@ class Desk(QObject):
         except TenorError as error:
             self.failed.emit(str(error))
             return False
-        if self._is_open(recording):
-            self._show(review)
         return True
+
+    def _store(self, recording: Recording, review: Review) -> None:
+        if self._saved(recording, review):
+            self.stored.emit(recording.id, review)
+            if self._is_open(recording):
+                self._show(review)
+
+    def _step(self, review: Review, history: list[Review], undone: list[Review]) -> None:
+        """Store the open review, and only if that works, move on in its history."""
+        if self.recording and self._saved(self.recording, review):
+            self.history, self.undone = history[-_MOST_UNDONE:], undone
+            self.stored.emit(self.recording.id, review)
+            self._show(review)
 
     def _is_open(self, recording: Recording) -> bool:
         return bool(self.recording and self.recording.id == recording.id)
@@ -89,10 +131,8 @@ class Desk(QObject):
     def apply(self, change: Callable[..., Review], *arguments: Any, **options: Any) -> None:
         """Store `change(review, ...)`, or raise its `TenorError`."""
         old = self.review
-        if old and self.recording and (new := change(old, *arguments, **options)) != old:
-            self.history = [*self.history[-_MOST_UNDONE:], old]
-            if not self._store(self.recording, new):
-                self.history.pop()
+        if old and (new := change(old, *arguments, **options)) != old:
+            self._step(new, [*self.history, old], [])
 
     def edit(self, change: Callable[..., Review], *arguments: Any, **options: Any) -> None:
         try:
@@ -102,20 +142,20 @@ class Desk(QObject):
 
     def comment(self, moment: Moment | None, text: str) -> None:
         """Store a comment as it is typed. Only its first letter is a step to undo, or redraws."""
-        c, project = self.conversation, self._session.project
-        if c and project and self.recording and self._typing == [moment]:
-            c.review = edits.comment(c.review, moment, text)
-            try:
-                library.save_review(project, self.recording, c.review)
-            except TenorError as error:
-                self.failed.emit(str(error))
+        if self.review and self.recording and self._typing == [moment]:
+            self.review = edits.comment(self.review, moment, text)
+            self._saved(self.recording, self.review)
         else:
             self.edit(edits.comment, moment, text)
             self._typing = [moment]
 
     def undo(self) -> None:
-        if self.history and self.recording:
-            self._store(self.recording, self.history.pop())
+        if self.history and self.review:
+            self._step(self.history[-1], self.history[:-1], [*self.undone, self.review])
+
+    def redo(self) -> None:
+        if self.undone and self.review:
+            self._step(self.undone[-1], [*self.history, self.review], self.undone[:-1])
 
     def cancel(self, recording: Recording) -> None:
         if job := self._jobs.pop(recording.id, None):
@@ -138,17 +178,25 @@ class Desk(QObject):
         self.changed.emit()
 
     def _merge(self, recording: Recording, later: Review, guessed: int | None = None) -> None:
-        if now := self._stored(recording):
+        if now := self.review if self._is_open(recording) else self._stored(recording):
             merged = edits.with_results(now, later)
             # The words give a better guess at who the clinician is, unless the trainer has said.
             if now.learner == guessed and now.speakers == later.speakers:
                 merged = replace(merged, learner=later.learner)
             if self._is_open(recording):
                 self.history = [edits.with_results(each, later) for each in self.history]
+                self.undone = []
             self._store(recording, merged)
 
     def analyse(self, recording: Recording, turns: Sequence[Path], how: analysis.Choices) -> None:
-        media, old = recording.file, self._stored(recording)
+        media, project = recording.file, self._session.project
+        try:
+            old = library.load_review(project, recording) if project else None
+        except Newer as error:
+            self.failed.emit(str(error))
+            return
+        except FileError:  # It is damaged, and this replaces it.
+            old = None
         first: list[Review] = []
 
         def work(progress: Progress) -> Iterator[Review | analysis.OneVoice]:
@@ -168,7 +216,7 @@ class Desk(QObject):
             else:
                 first.append(found)
                 if self._is_open(recording):
-                    self.history = [old] if old else []
+                    self.history, self.undone = [old] if old else [], []
                 self._store(recording, edits.with_notes_of(found, old) if old else found)
 
         self._start(recording, f"Analysing {recording.name}", work, stepped)

@@ -2,42 +2,69 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from textwrap import shorten
 from typing import Any
 
 from PySide6.QtCore import QDateTime, Qt, QTimer
-from PySide6.QtWidgets import QCheckBox, QDateTimeEdit, QDoubleSpinBox, QLineEdit, QWidget
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QCompleter,
+    QDateTimeEdit,
+    QDoubleSpinBox,
+    QLineEdit,
+    QWidget,
+)
 
-from tenor.core.audio.capture import Capture, Microphone, Tape, input_devices
+from tenor.core.audio.capture import Capture
 from tenor.core.audio.media import clock
+from tenor.core.audio.tape import Tape, tape_path
 from tenor.core.errors import TenorError
-from tenor.core.feedback import edits, library
+from tenor.core.feedback import edits
 from tenor.core.feedback.review import KINDS, LONGEST_HOURS, Review
+from tenor.core.work import quiet
 from tenor.gui.feedback.desk import Desk
+from tenor.gui.feedback.projects import practice_project
 from tenor.gui.live.meter import LevelBar
+from tenor.gui.live.microphones import Microphones
 from tenor.gui.session import Session
-from tenor.gui.widgets.basic import Choice, disable, icon_button, label, row
+from tenor.gui.widgets.basic import Choice, Elided, column, disable, label, row
 from tenor.gui.widgets.dialogs import Dialog, confirm, form
 
-PROJECT_NAME = "Practice"
 _RUBRIC = "feedback rubric"
 
 
+def _first_heard(review: Review, who: int) -> str:
+    """Say where a speaker begins, and with what, so that the trainer can tell who it is."""
+    turns = review.turns_of(who)[:3]
+    if not turns:
+        return "Has no turns"
+    words = shorten(" ".join(turn.text for turn in turns), 120, placeholder=" \u2026")
+    return f"From {clock(turns[0].start)}" + f": \u201c{words}\u201d" * bool(words)
+
+
 class NamesDialog(Dialog):
-    def __init__(self, parent: QWidget, desk: Desk, review: Review) -> None:
+    """`students` are offered as a name is typed, since a second spelling would part attempts."""
+
+    def __init__(self, parent: QWidget, desk: Desk, review: Review, students: list[str]) -> None:
         self.title, self.person = QLineEdit(review.title), QLineEdit(review.person)
+        self.title.selectAll()
         self.person.setPlaceholderText("Attempts under one name are compared")
+        self.person.setCompleter(completer := QCompleter(students, self.person))
+        completer.setCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)
         self.date = QDateTimeEdit(QDateTime.fromString(review.date, Qt.DateFormat.ISODate))
         self.date.setDisplayFormat("yyyy-MM-dd HH:mm")
         self.names = [QLineEdit(name) for name in review.speakers]
         self.learner = Choice("Feedback is for", dict(enumerate(review.speakers)))
         self.learner.choose(review.learner)
-        fields: dict[str, QWidget] = {"Title": self.title, "Student": self.person}
-        fields["Recorded"] = self.date
+        fields = form({"Title": self.title, "Student": self.person, "Recorded": self.date})
         for who, box in enumerate(self.names):
-            fields[f"Role of speaker {who + 1}"] = box
+            box.setAccessibleName(name := f"Role of speaker {who + 1}")
+            box.setAccessibleDescription(heard := _first_heard(review, who))
             box.textChanged.connect(lambda text, who=who: self.learner.setItemText(who, text))
-        fields["Feedback is for"] = self.learner
-        super().__init__(parent, "Names", "Save", lambda: desk.apply(self._named), form(fields))
+            fields.addRow(label(name, "muted"), column(box, Elided(heard, "muted"), spacing=2))
+        fields.addRow(label(self.learner.accessibleName(), "muted"), self.learner)
+        super().__init__(parent, "Names", "Save", lambda: desk.apply(self._named), fields)
+        self.setMinimumWidth(600)
 
     def _named(self, review: Review) -> Review:
         return replace(
@@ -90,8 +117,7 @@ class RecordDialog(Dialog):
     def __init__(self, parent: QWidget, session: Session, keep: Callable[[Tape], Any]) -> None:
         self._session, self._keep = session, keep
         self.capture: Capture | None = None
-        self.device = Choice("Microphone")
-        self._refresh = icon_button("refresh", "Look for microphones", lambda: self._find(True))
+        self.microphones = Microphones(session)
         self.consent = QCheckBox("Everyone who will be heard has agreed to be recorded")
         self.level, self.clock = LevelBar(), label("0:00", "title")
         note = (
@@ -100,7 +126,7 @@ class RecordDialog(Dialog):
         )
         super().__init__(
             *(parent, "Record a practice", "Start recording", lambda: None),
-            row((self.device, 1), self._refresh),
+            form({"Microphone": self.microphones}),
             label(note, "muted", wrap=True),
             self.consent,
             row(self.clock, (self.level, 1)),
@@ -108,32 +134,25 @@ class RecordDialog(Dialog):
         self._timer = QTimer(self, interval=50)
         self._timer.timeout.connect(self._tick)
         self.consent.toggled.connect(self._check)
-        self._find(False)
-
-    def _find(self, refresh: bool) -> None:
-        self._session.hush()
-        self.banner.clear()
-        try:
-            self.device.offer({each: each.name for each in input_devices(refresh=refresh)})
-        except TenorError as error:
-            self.device.offer(())
-            self.banner.show_error(str(error))
+        self.microphones.listed.connect(self._check)
         self._check()
+        self.consent.setFocus()
 
     def _check(self) -> None:
         unready = None if self.consent.isChecked() else "Confirm consent first."
-        disable(self.yes, unready if self.device.count() else "There is no microphone.")
+        disable(self.yes, self.microphones.problem or unready)
+        self.banner.show_error(self.microphones.problem)
 
     def accept(self) -> None:
         if self.capture:
             self.finish()
-        elif self.consent.isChecked():
+        elif self.yes.isEnabled():
             self._begin()
 
     def _begin(self) -> None:
-        capture = Capture(Microphone(self.device.value()))
+        capture = Capture(self.microphones.source()(quiet))
         try:
-            capture.record(library.tape_path(self._session.ensure_project(PROJECT_NAME)))
+            capture.record(tape_path(practice_project(self._session).path, "Practice"))
             capture.start()
         except TenorError as error:
             if tape := capture.stop_recording():
@@ -142,7 +161,7 @@ class RecordDialog(Dialog):
             return
         self.capture = capture
         self.yes.setText("Stop and analyse")
-        for each in (self.device, self._refresh, self.consent):
+        for each in (self.microphones, self.consent):
             disable(each, "Recording has begun.")
         self._timer.start()
 

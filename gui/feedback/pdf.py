@@ -3,7 +3,7 @@
 from itertools import pairwise
 from pathlib import Path
 
-from PySide6.QtCore import QBuffer, QMarginsF, QSizeF, Qt, QUrl
+from PySide6.QtCore import QBuffer, QEventLoop, QMarginsF, QSizeF, Qt, QUrl
 from PySide6.QtGui import (
     QFont,
     QImage,
@@ -16,7 +16,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtSvg import QSvgRenderer
 
-from tenor.core.feedback.measures import Conversation
+from tenor.core.feedback.findings import findings_of
 from tenor.core.feedback.report import Contents, picture_of, report_html
 from tenor.core.feedback.review import Review
 from tenor.core.places import replacing
@@ -27,7 +27,7 @@ _ROOM_UNDER_HEADING = 90
 
 
 def _picture(review: Review) -> QImage:
-    drawing = QSvgRenderer(picture_of(Conversation(review)).encode())
+    drawing = QSvgRenderer(picture_of(findings_of(review)).encode())
     image = QImage(drawing.defaultSize() * _SHARPNESS, QImage.Format.Format_RGB32)
     image.fill(Qt.GlobalColor.white)
     with QPainter(image) as painter:
@@ -52,6 +52,7 @@ def _keep_sections_whole(document: QTextDocument) -> None:
 
 
 def write_pdf(path: Path, review: Review, contents: Contents) -> None:
+    QEventLoop()  # A document starts timers, which need this to have been made on their thread.
     data = QBuffer()
     data.open(QBuffer.OpenModeFlag.WriteOnly)
     writer = QPdfWriter(data)

@@ -7,19 +7,17 @@ from pathlib import Path
 from PySide6.QtWidgets import QCheckBox, QMenu, QTabWidget, QWidget
 
 from tenor.core.audio.recognition import DEFAULT_RECOGNISER, download_size
-from tenor.core.feedback import edits, library, ribbon
+from tenor.core.feedback import edits, ribbon
 from tenor.core.feedback.analysis import load_sound
-from tenor.core.feedback.measures import Conversation
-from tenor.core.feedback.moments import moments_of
 from tenor.core.feedback.report import Contents, write_report
 from tenor.core.feedback.review import SOURCES, Review
-from tenor.core.feedback.summary import Attempt
 from tenor.core.learning.model_file import SUFFIX, load_model, starter_models
 from tenor.core.work import Progress
 from tenor.gui.feedback.desk import Desk
 from tenor.gui.feedback.dialogs import MomentDialog, NamesDialog
+from tenor.gui.feedback.figures import ComparePanel, MeasuresPanel
+from tenor.gui.feedback.moments import MomentsPanel
 from tenor.gui.feedback.pdf import write_pdf
-from tenor.gui.feedback.side import ComparePanel, MeasuresPanel, MomentsPanel
 from tenor.gui.feedback.tracks import tracks_of
 from tenor.gui.feedback.turns import TurnList
 from tenor.gui.session import Session
@@ -34,6 +32,7 @@ from tenor.gui.widgets.basic import (
     column,
     disable,
     dot,
+    holding,
     icon_button,
     label,
     no_mnemonic,
@@ -43,16 +42,22 @@ from tenor.gui.widgets.basic import (
 from tenor.gui.widgets.video import VideoView
 
 _OFF, _BROWSE = "", "\0"
+_NO_RIBBON = "Emotion model: off"
 _MOST_CLASSES = 7
 _NO_SOUND = "This review was made from turns alone, with no sound."
 _BUSY = "Wait for the analysis to finish, or cancel it."
 
 
 class ReviewView(QWidget):
-    def __init__(self, session: Session, desk: Desk, again: Callable[[], None]) -> None:
+    def __init__(
+        self,
+        session: Session,
+        desk: Desk,
+        again: Callable[[], None],
+        students: Callable[[], list[str]],
+    ) -> None:
         super().__init__()
-        self._session, self._desk = session, desk
-        self._earlier: tuple[object, list[Attempt]] = None, []
+        self._session, self._desk, self._students = session, desk, students
         self._key: object = None
         self.title, self.subtitle = Elided(role="title"), Elided(role="muted")
         self.names = button("Names\u2026", self._ask_names, icon="account-edit-outline")
@@ -89,6 +94,7 @@ class ReviewView(QWidget):
         self.measures, self.compare = MeasuresPanel(desk, self.play), ComparePanel()
         self.tabs = QTabWidget()
         self.tabs.setAccessibleName("Feedback")
+        self.tabs.tabBar().setAccessibleName("Feedback")
         for panel, name in (
             (self.moments, "Moments"), (self.measures, "Measures"), (self.compare, "Attempts"),
         ):  # fmt: skip
@@ -101,7 +107,7 @@ class ReviewView(QWidget):
         self.pdf = button("Save PDF\u2026", self._save_pdf)
         self.pdf.setMinimumHeight(self.report.sizeHint().height())
         side = card(
-            (self.tabs, 1),
+            (holding(column(self.tabs)), 1),
             row(label("The report holds", "muted"), self.with_audio, self.with_words, STRETCH),
             row(self.report, self.pdf),
             width=370,
@@ -115,12 +121,12 @@ class ReviewView(QWidget):
         for widget in (self.timeline.canvas, self.turns):
             on_key(widget, "Space", self.timeline.toggle)
         on_key(self.timeline.canvas, "S", self.turns.swap)
-        self.setFocusProxy(self.turns)
+        desk.worked_out.connect(self._show_findings)
 
-    def show_review(self, c: Conversation) -> None:
-        review, recording, busy = c.review, self._desk.recording, self._desk.busy
+    def show_review(self, review: Review) -> None:
+        """Show what needs no working out. The findings follow."""
+        recording, busy = self._desk.recording, self._desk.busy
         media = recording.file if recording else None
-        moments = moments_of(c)
         self.turns.show_review(review)
         if (self._session.project, recording) != self._key:
             self._key = self._session.project, recording
@@ -128,26 +134,21 @@ class ReviewView(QWidget):
             self.timeline.canvas.seconds = review.seconds
             self.timeline.canvas.show_span(0, review.seconds)
             self.video.open(media)
-        tracks = tracks_of(c, moments)
-        self.timeline.set_tracks(tracks)
-        if not media:
-            self.timeline.canvas.set_tracks(tracks)
+        several = len(review.speakers) > 1
         self.title.setText(review.title)
         whom = review.person or review.speakers[review.learner]
-        role = f" ({review.speakers[review.learner]})" if review.person and c.changes else ""
+        role = f" ({review.speakers[review.learner]})" if review.person and several else ""
         notes = [f"For {whom}{role}", review.date[:10], *["synthetic speech"] * review.synthetic]
         self.subtitle.setText(" \u00b7 ".join(notes))
         self._show_model(review)
-        several = len(review.speakers) > 1
         self.hint.setText("Wrong speaker? Click the name." if several else "Click a time to play.")
         self.hint.setToolTip(SOURCES[review.source] if several else "")
+        self.split.setVisible(several)
         self.recognise.setVisible(bool(media) and not review.words and not busy)
-        self.moments.show_moments(c, moments)
-        self.measures.show_measures(c)
-        self.compare.show_attempts(c, self._attempts(review))
-        for each in self.moments.cards:
-            each.play.setEnabled(bool(media))
-        disable(self.undo, None if self._desk.history else "There is nothing to undo.", "Undo")
+        self.moments.show_comments(review.comments)
+        disable(
+            self.undo, None if self._desk.history else "There is nothing to undo.", "Undo (Ctrl+Z)"
+        )
         disable(
             self.split, _BUSY if busy else None, "Cut the turn in two where the speaker changes"
         )
@@ -156,18 +157,29 @@ class ReviewView(QWidget):
         for each_button in (self.report, self.pdf):
             disable(each_button, _BUSY if busy else None)
 
+    def _show_findings(self) -> None:
+        desk, found = self._desk, self._desk.findings
+        if not (found and desk.review and desk.recording):
+            return
+        tracks = tracks_of(found)
+        self.timeline.set_tracks(tracks)
+        if not desk.recording.path:
+            self.timeline.canvas.set_tracks(tracks)
+        self.moments.show_moments(found)
+        self.moments.show_comments(desk.review.comments)
+        self.measures.show_measures(found.conversation)
+        self.compare.show_attempts(found.conversation, desk.earlier)
+        self.tabs.show()
+
     def forget(self) -> None:
         """Let go of the sound and the words on show."""
-        self._key, self._earlier = None, (None, [])
+        self._key = None
         self.timeline.show_recording(None)
         self.video.open(None)
-
-    def _attempts(self, review: Review) -> list[Attempt]:
-        project, recording = self._session.project, self._desk.recording
-        key = self._key, review.person, review.date, review.mode
-        if project and recording and key != self._earlier[0]:
-            self._earlier = key, library.earlier_attempts(project, recording, review)
-        return self._earlier[1]
+        if not self._desk.review:
+            self.turns.show_review(None)
+            self.timeline.set_tracks(())
+            self.tabs.hide()
 
     def play(self, start: float, end: float, *, sound: bool = True) -> None:
         canvas = self.timeline.canvas
@@ -181,6 +193,7 @@ class ReviewView(QWidget):
     def _show_interruptions(self) -> None:
         self.tabs.setCurrentWidget(self.measures)
         self.measures.choose("interruptions")
+        self.measures.spans.setFocus()
 
     def _split(self) -> None:
         row_number = max(self.turns.currentIndex().row(), 0)
@@ -192,7 +205,7 @@ class ReviewView(QWidget):
 
     def _ask_names(self) -> None:
         if self._desk.review:
-            NamesDialog(self, self._desk, self._desk.review).open()
+            NamesDialog(self, self._desk, self._desk.review, self._students()).open()
 
     def _ask_moment(self) -> None:
         canvas = self.timeline.canvas
@@ -201,7 +214,7 @@ class ReviewView(QWidget):
 
     def _show_model(self, review: Review) -> None:
         used = review.ribbon
-        self.model.setText(no_mnemonic(f"Sounded: {used.name[:12]}") if used else "Model off")
+        self.model.setText(no_mnemonic(f"Sounded: {used.name[:12]}") if used else _NO_RIBBON)
         self.score.setText(f"{ribbon.CAUTION} {used.score}" if used else "")
         self.score.setVisible(bool(used))
         clear(self._legend)
@@ -234,11 +247,11 @@ class ReviewView(QWidget):
             return
         name = "".join(sign if sign.isalnum() or sign in " -_," else " " for sign in review.title)
         if path := dialogs.pick_new_file(self, "Save the report", f"{name}{suffix}", f"*{suffix}"):
-            audio = self.with_audio.isChecked()
-            contents = Contents(audio, self.with_words.isChecked(), self._attempts(review))
+            kept = self.with_audio.isChecked(), self.with_words.isChecked()
+            attempts = self._desk.attempts()
             self._session.jobs.start(
                 "Writing the report",
-                lambda progress: write(path, review, contents, progress),
+                lambda progress: write(path, review, Contents(*kept, attempts(progress)), progress),
                 done=lambda _: self._session.said.emit(f"Saved {path}"),
                 failed=self._desk.failed.emit,
             )

@@ -3,10 +3,10 @@
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QColor, QPainter
 
-from tenor.core.feedback.measures import Conversation
-from tenor.core.feedback.review import Moment, colour_of
+from tenor.core.feedback.findings import Findings
+from tenor.core.feedback.review import colour_of
 from tenor.core.feedback.ribbon import NOT_SURE
-from tenor.core.feedback.trends import Trend, trends_of
+from tenor.core.feedback.trends import Trend
 from tenor.gui import theme
 from tenor.gui.timeline.axis import Axis, Track
 from tenor.gui.timeline.spans import Mark, SpanTrack
@@ -41,8 +41,8 @@ def _track(title: str, marks: list[Mark], height: int) -> SpanTrack:
     return made
 
 
-def tracks_of(c: Conversation, moments: list[Moment]) -> list[Track]:
-    review = c.review
+def tracks_of(found: Findings) -> list[Track]:
+    review, moments = found.conversation.review, found.moments
     limits = [*(each.start for each in moments[1:]), review.seconds]
     marks = [
         Mark(each.start, min(each.end, limit), f"{number}. {each.title}")
@@ -60,6 +60,4 @@ def tracks_of(c: Conversation, moments: list[Moment]) -> list[Track]:
                 for a, b, label in turn.sounded
             ]
             tracks.append(_track("sounded", marks, 18))
-    if review.mode == "monologue":
-        tracks += map(TrendTrack, trends_of(c))
-    return tracks
+    return [*tracks, *map(TrendTrack, found.trends)]

@@ -4,18 +4,20 @@ from bisect import bisect_right
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QTableView
 
 from tenor.core.audio.media import clock
 from tenor.core.feedback import edits
 from tenor.core.feedback.review import Review, colour_of
 from tenor.gui.feedback.desk import Desk
-from tenor.gui.widgets.basic import dot, on_key, tip
+from tenor.gui.widgets.basic import dot, on_key
 
 Index = QModelIndex | QPersistentModelIndex
 TIME, SPEAKER, WORDS = range(3)
 _ROLE = Qt.ItemDataRole
 _ROOT = QModelIndex()
+_ROW_MARGIN = 6
 
 
 class _Rows(QAbstractTableModel):
@@ -24,8 +26,8 @@ class _Rows(QAbstractTableModel):
         self._desk = desk
         self.review: Review | None = None
 
-    def show_review(self, review: Review) -> None:
-        if self.review and len(review.turns) == len(self.review.turns):
+    def show_review(self, review: Review | None) -> None:
+        if review and self.review and len(review.turns) == len(self.review.turns):
             self.review = review
             self.dataChanged.emit(self.index(0, TIME), self.index(len(review.turns) - 1, WORDS))
         else:
@@ -52,7 +54,8 @@ class _Rows(QAbstractTableModel):
             return (clock(turn.start), name, turn.text)[index.column()]
         if role == _ROLE.ToolTipRole:
             swap = "Click if someone else says this" * (len(self.review.speakers) > 1)
-            return tip(("Click to play this turn", swap, turn.text)[index.column()])
+            reword = "Double-click to correct the words" * bool(self.review.words)
+            return ("Click to play this turn", swap, reword)[index.column()]
         decorated = role == _ROLE.DecorationRole and index.column() == SPEAKER
         return dot(colour_of(turn.speaker)) if decorated else None
 
@@ -76,21 +79,44 @@ class TurnList(QTableView):
         self.setEditTriggers(self.EditTrigger.DoubleClicked)
         self.setTabKeyNavigation(False)
         self.setShowGrid(False)
-        self.setWordWrap(False)
+        self.setVerticalScrollMode(self.ScrollMode.ScrollPerPixel)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.horizontalHeader().hide()
         self.horizontalHeader().setStretchLastSection(True)
         self.verticalHeader().hide()
         self.verticalHeader().setDefaultSectionSize(24)
+        self.verticalHeader().setMinimumSectionSize(24)
+        self.verticalScrollBar().valueChanged.connect(self._fit_rows)
         self.clicked.connect(self._clicked)
         on_key(self, "S", self.swap)
         on_key(self, "Return", lambda: self._want(play=True))
         on_key(self, "F2", lambda: self.edit(self.currentIndex().siblingAtColumn(WORDS)))
 
-    def show_review(self, review: Review) -> None:
+    def show_review(self, review: Review | None) -> None:
         self.rows.show_review(review)
         self.setColumnWidth(TIME, 58)
         self.setColumnWidth(SPEAKER, 118)
-        self.setColumnHidden(SPEAKER, len(review.speakers) < 2)
+        self.setColumnHidden(SPEAKER, not review or len(review.speakers) < 2)
+        self._fit_rows()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._fit_rows()
+
+    def _fit_rows(self) -> None:
+        """Make room for all the words of the turns in view. For every turn it would be slow."""
+        for row in range(max(self.rowAt(0), 0), self.rows.rowCount()):
+            if self.rowViewportPosition(row) > self.viewport().height():
+                break
+            self.resizeRowToContents(row)
+
+    def sizeHintForRow(self, row: int) -> int:
+        return super().sizeHintForRow(row) + _ROW_MARGIN
+
+    def scrollTo(self, index: Index, hint: Any = QTableView.ScrollHint.EnsureVisible) -> None:
+        # The rows that come into view grow, and may push this one out again.
+        for _ in range(2):
+            super().scrollTo(index, hint)
 
     def follow(self, seconds: float) -> None:
         """Move to the turn that is being spoken."""

@@ -21,8 +21,11 @@ from tenor.gui.widgets.basic import (
     label,
     row,
     scrolling,
+    tip,
 )
 from tenor.gui.widgets.dialogs import form
+
+UAR_MEANING = "UAR is the share that it gets right, averaged over the classes."
 
 
 class CardDialog(QDialog):
@@ -45,10 +48,9 @@ class CardDialog(QDialog):
 class Controls:
     """Only lays out the widgets, and reads them."""
 
-    def __init__(self) -> None:
+    def __init__(self, microphones: QWidget) -> None:
         self.models: dict[Path, LiveModel] = {}
-        self.device = Choice("Microphone")
-        self.refresh = icon_button("refresh", "Refresh the list of microphones")
+        self._microphones = microphones
         self.level, self.warning = LevelBar(), Banner()
         self.listen = button("Listen", role="primary", icon="microphone")
         self.record = button("Record", icon="record")
@@ -60,7 +62,9 @@ class Controls:
         self.open_model = icon_button("folder-open-outline", "Open a saved model")
         self.facts = label(role="muted", wrap=True)
         self.facts.setAccessibleName("About the model")
+        self.facts.setToolTip(tip(UAR_MEANING))
         self.card = button("Read its card", role="link")
+        self.delete_model = button("Delete this model\u2026", role="link")
         self.rate = label(role="muted")
         self.teach = button("Teach it my voice\u2026", icon="account-voice")
         self.axes = {axis: Choice(f"Model of {axis}") for axis in AXES}
@@ -74,6 +78,7 @@ class Controls:
             row((self.model, 1), self.open_model, spacing=4),
             self.facts,
             self.card,
+            self.delete_model,
             self.teach,
             label("Also show", "heading"),
             form({axis.capitalize(): box for axis, box in self.axes.items()}),
@@ -82,10 +87,10 @@ class Controls:
         )
         return card(
             label("Microphone", "heading"),
-            row((self.device, 1), self.refresh, spacing=4),
+            self._microphones,
             self.level,
-            self.warning,
             row((self.listen, 1), (self.record, 1)),
+            self.warning,
             self.play_file,
             (scrolling(choices), 1),
             self.rate,

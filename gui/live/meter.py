@@ -4,7 +4,7 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from tenor.core.audio.capture import CLIPPING, FLOOR_DB, Meter
+from tenor.core.audio.meter import CLIPPING, FLOOR_DB, Meter
 from tenor.gui import theme
 
 

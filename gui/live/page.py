@@ -2,26 +2,23 @@
 
 import time
 from collections.abc import Callable
-from functools import partial
-from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QSignalBlocker
 from PySide6.QtGui import QHideEvent, QKeySequence, QShortcut
 
-from tenor.core.audio.capture import Microphone, PlayedSound, Source, input_devices
+from tenor.core.audio.capture import PlayedSound, Source
 from tenor.core.audio.media import SUFFIXES, clock
 from tenor.core.audio.sound import Sound
-from tenor.core.errors import FileError, TenorError
-from tenor.core.learning.model_file import SUFFIX
-from tenor.core.live.library import LiveModel, on_offer, recogniser_download
+from tenor.core.errors import TenorError
+from tenor.core.live.library import LiveModel, recogniser_download
 from tenor.core.live.workers import Caption, Reading
 from tenor.core.work import Progress
 from tenor.gui import theme
-from tenor.gui.jobs import Job
-from tenor.gui.live.controls import CardDialog, Controls
+from tenor.gui.live.controls import Controls
+from tenor.gui.live.microphones import Microphones
 from tenor.gui.live.recorder import Recorder
 from tenor.gui.live.rig import Rig
+from tenor.gui.live.shelf import Shelf
 from tenor.gui.live.stage import Stage
 from tenor.gui.live.teach import TeachDialog
 from tenor.gui.session import Session
@@ -29,7 +26,6 @@ from tenor.gui.widgets import dialogs
 from tenor.gui.widgets.basic import disable, row
 from tenor.gui.widgets.page import Page
 
-_REMEMBERED = 8
 _KEPT = "Only Record keeps the sound."
 _OVERRUN = "The computer was too busy, and the microphone lost some sound."
 
@@ -37,118 +33,57 @@ _OVERRUN = "The computer was too busy, and the microphone lost some sound."
 class LivePage(Page):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self.controls, self.stage, self.rig = Controls(), Stage(), Rig(session)
+        self.microphones = Microphones(session)
+        self.controls, self.stage, self.rig = Controls(self.microphones), Stage(), Rig(session)
+        self.shelf = Shelf(self, session, self.controls)
         self.recorder = Recorder(session, self.rig)
         self.setLayout(row(self.controls.panel(), (self.stage.housed(), 1), spacing=10))
         self._axes: dict[str, LiveModel] = {}
-        self._no_device = self._warning = ""
+        self._warning = ""
         self._drawn = 0.0
-        self._listing: Job | None = None
         self._record_at_start = False
         self._connect()
-        self._find_devices(refresh=False)
+        self._show_state()
 
     def refresh(self) -> None:
-        """List the models, unless that is done. Opening a project may have cancelled it."""
-        if self._listing is None or self._listing.cancelled:
-            others = [Path(line) for line in self._setting("models").splitlines()]
-            self._listing = self.session.jobs.start(
-                "",
-                lambda _: on_offer(others),
-                done=self._offered,
-                failed=self.stage.banner.show_error,
-            )
+        self.shelf.fill()
 
     def _connect(self) -> None:
         controls, rig, stage = self.controls, self.rig, self.stage
         for widget, act in (
-            (controls.refresh, partial(self._find_devices, refresh=True)),
             (controls.listen, self._toggle),
             (controls.record, self._toggle_recording),
             (controls.play_file, self._ask_file),
-            (controls.open_model, self._ask_model),
-            (controls.card, self._show_card),
             (controls.teach, self._teach),
             (controls.captions, self._chosen),
         ):
             widget.clicked.connect(lambda _=False, act=act: act())
-        for box in (controls.model, controls.language, *controls.axes.values()):
+        for box in (controls.language, *controls.axes.values()):
             box.currentIndexChanged.connect(self._chosen)
-        controls.device.currentIndexChanged.connect(self._device_chosen)
+        self.shelf.chosen.connect(self._chosen)
+        self.microphones.chosen.connect(self._device_chosen)
+        self.microphones.refreshing.connect(self._stop)
+        self.microphones.listed.connect(self._show_state)
         QShortcut(QKeySequence("Ctrl+L"), stage, controls.listen.click)
         QShortcut(QKeySequence("Ctrl+R"), stage, controls.record.click)
         controls.captions.toggled.connect(stage.caption.setVisible)
         controls.captions.toggled.connect(self._show_state)
         self.session.opened.connect(self._play_aloud)
-        self.session.model_chosen.connect(self._open_model)
         rig.told.connect(self._told)
         rig.ticked.connect(self._tick)
         rig.changed.connect(self._rig_changed)
         rig.ended.connect(self._stop)
-        for signal in (rig.failed, self.recorder.failed):
+        for signal in (rig.failed, self.recorder.failed, self.shelf.failed):
             signal.connect(stage.banner.show_error)
         self.recorder.said.connect(stage.banner.show_note)
         self.recorder.refitted.connect(self._refitted)
         self.recorder.kept.connect(self._kept)
         stage.taught.connect(lambda label: self.recorder.teach(controls.main, label))
 
-    def _setting(self, key: str) -> str:
-        return str(self.session.settings.value(f"live/{key}", ""))
-
-    def _find_devices(self, *, refresh: bool) -> None:
-        if refresh:
-            self._stop()
-            self.session.hush()
-        try:
-            devices, self._no_device = input_devices(refresh=refresh), ""
-        except TenorError as error:
-            devices, self._no_device = [], str(error)
-        self.controls.device.offer({each: each.name for each in devices})
-        with QSignalBlocker(self.controls.device):
-            for each in devices:
-                if each.name == self._setting("device"):
-                    self.controls.device.choose(each)
-        self._show_state()
-
     def _device_chosen(self) -> None:
-        self.session.settings.setValue("live/device", self.controls.device.currentText())
         if self.rig.stream:
             self._stop()
-            self._listen(self._microphone())
-
-    def _microphone(self) -> Callable[[Progress], Source]:
-        device = self.controls.device.value()
-        return lambda _: Microphone(device)
-
-    def _offered(self, found: tuple[list[LiveModel], list[FileError]]) -> None:
-        chosen = self.controls.main
-        self.controls.offer(found[0])
-        self._choose(chosen.path if chosen else Path(self._setting("model")))
-        if found[1]:
-            self.stage.banner.show_error(" ".join(f"{error}." for error in found[1][:3]))
-
-    def _ask_model(self) -> None:
-        if path := dialogs.pick_file(self, "Open a model", f"Tenor models (*{SUFFIX})"):
-            self._open_model(path)
-
-    def _open_model(self, path: Path) -> None:
-        def opened(model: LiveModel) -> None:
-            paths = dict.fromkeys([str(model.path), *self._setting("models").splitlines()])
-            self.session.settings.setValue("live/models", "\n".join(list(paths)[:_REMEMBERED]))
-            self.controls.offer([model])
-            self._choose(model.path)
-
-        self.session.jobs.start(
-            "Opening the model",
-            lambda _: LiveModel.open(path.absolute()),
-            done=opened,
-            failed=self.stage.banner.show_error,
-        )
-
-    def _choose(self, path: Path) -> None:
-        with QSignalBlocker(self.controls.model):
-            self.controls.model.choose(path)
-        self._chosen()
+            self._listen(self.microphones.source())
 
     def _wanted(self) -> list[LiveModel]:
         """Return the models to run, the main one first. The trail never causes a download."""
@@ -186,33 +121,29 @@ class LivePage(Page):
     def _show_model(self) -> None:
         self._wanted()
         if main := self.controls.main:
-            self.session.settings.setValue("live/model", str(main.path))
             self.controls.facts.setText("\n".join(main.facts()))
             self.stage.source.setText(f"{main.name}: {' '.join(main.facts())}")
             self.stage.show_classes(main.classes)
         self.controls.card.setVisible(bool(main and main.card()))
+        self.controls.delete_model.setVisible(bool(main and main.is_own))
         self._show_state()
 
-    def _show_card(self) -> None:
-        if main := self.controls.main:
-            CardDialog(self, main.card()).open()
-
     def _refitted(self, old: LiveModel, new: LiveModel) -> None:
-        self.controls.offer([new])
         if self.controls.model.value() == old.path:
-            with QSignalBlocker(self.controls.model):
-                self.controls.model.choose(new.path)
+            self.shelf.put(new)
             self._show_model()
             self.rig.use(self._wanted())
+        else:
+            self.controls.offer([new])
 
     def _teach(self) -> None:
         def go_live(model: LiveModel) -> None:
-            self.controls.offer([model])
-            self._choose(model.path)
-            self._listen(self._microphone())
+            self.shelf.put(model)
+            self._show_model()
+            self._listen(self.microphones.source())
 
         self._stop()
-        dialog = TeachDialog(self, self.session, self._microphone())
+        dialog = TeachDialog(self, self.session, self.microphones.source())
         dialog.taught.connect(go_live)
         dialog.open()
 
@@ -220,7 +151,7 @@ class LivePage(Page):
         if self.rig.stream or self.rig.starting:
             self._stop()
         else:
-            self._listen(self._microphone())
+            self._listen(self.microphones.source())
 
     def _ask_file(self) -> None:
         kinds = " ".join(f"*{suffix}" for suffix in sorted(SUFFIXES))
@@ -242,7 +173,7 @@ class LivePage(Page):
         elif self.rig.stream:
             self.recorder.begin()
         else:
-            self._listen(self._microphone(), record=True)
+            self._listen(self.microphones.source(), record=True)
         self._show_state()
 
     def _stop(self, problem: str = "") -> None:
@@ -284,14 +215,14 @@ class LivePage(Page):
         controls.record.setChecked(recording)
         controls.record.setText("Record")
         waiting = "" if controls.main else "The models are still being opened."
-        deaf = None if busy else self._no_device or waiting
+        deaf = None if busy else self.microphones.problem or waiting
         occupied = "Stop the recording first." if recording else None
         disable(controls.listen, deaf, "Ctrl+L")
         disable(controls.record, deaf, f"{_KEPT} (Ctrl+R)")
-        disable(controls.device, self._no_device or occupied)
-        disable(controls.refresh, occupied, controls.refresh.accessibleName())
+        disable(self.microphones, occupied)
+        disable(controls.delete_model, occupied)
         disable(controls.play_file, waiting or occupied)
-        disable(controls.teach, self._no_device or occupied)
+        disable(controls.teach, self.microphones.problem or occupied)
         disable(controls.language, None if controls.captions.isChecked() else "Captions are off.")
         stage.bars.keys = recording
         stage.hint.setText(
@@ -299,14 +230,14 @@ class LivePage(Page):
         )
         stage.scope.advice = (
             "No microphone. Play a file as one instead."
-            if self._no_device
+            if self.microphones.problem
             else "Press Listen, and say something."
         )
         if not stream:
             stage.headline.show_text("Getting ready\u2026" if busy else "Not listening")
             controls.level.show_meter(None)
             controls.rate.clear()
-            self._warn(self._no_device)
+            self._warn(self.microphones.problem)
         stage.redraw()
 
     def _warn(self, text: str) -> None:

@@ -8,8 +8,9 @@ from PySide6.QtCore import QObject, Qt, Signal
 
 from tenor.core.arrays import Floats
 from tenor.core.audio.chunks import SHORTEST_SECONDS
+from tenor.core.audio.tape import tape_path
 from tenor.core.errors import TenorError
-from tenor.core.live.keeping import keep_take, recording_path
+from tenor.core.live.keeping import keep_take
 from tenor.core.live.library import LiveModel
 from tenor.core.live.stream import LiveStream, Take
 from tenor.core.project.store import Project
@@ -52,7 +53,7 @@ class Recorder(QObject):
     def begin(self) -> None:
         try:
             if stream := self._rig.stream:
-                stream.record(recording_path(self._session.ensure_project(_PROJECT)))
+                stream.record(tape_path(self._session.ensure_project(_PROJECT).path, "Live"))
                 self._unsaved += [stream.take] if stream.take else []
         except TenorError as error:
             self.failed.emit(str(error))

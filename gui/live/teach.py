@@ -23,6 +23,7 @@ from tenor.core.project.records import Class
 from tenor.core.project.schemes import classes_of, coloured, spellings
 from tenor.core.work import Progress
 from tenor.gui.jobs import Job
+from tenor.gui.live.controls import UAR_MEANING
 from tenor.gui.live.prompter import Prompter
 from tenor.gui.live.rig import Rig
 from tenor.gui.session import Session
@@ -92,6 +93,7 @@ class TeachDialog(QDialog):
         self.sentences.setTabChangesFocus(True)
         self._length = label(role="muted", wrap=True)
         self.classes.textChanged.connect(self._show_buttons)
+        self.name.textChanged.connect(self._show_buttons)
         self.sentences.textChanged.connect(self._show_buttons)
         fields = {
             "Scheme": self.scheme,
@@ -115,7 +117,6 @@ class TeachDialog(QDialog):
 
     def _scheme_chosen(self) -> None:
         self.classes.setText(", ".join(each.name for each in self._schemes[self.scheme.value()]))
-        self.name.setPlaceholderText(f"my {self.scheme.value()}")
 
     def _classes(self) -> Sequence[Class]:
         listed = self._schemes[self.scheme.value()]
@@ -124,6 +125,14 @@ class TeachDialog(QDialog):
         typed = self.classes.text().split(",")
         spelt = spellings("", typed)
         return coloured(dict.fromkeys(spelt[each] for each in typed if spelt[each]))
+
+    def _target(self) -> str:
+        """Name the tier that the model labels: the scheme's, while most classes are its own."""
+        known = {each.name for each in self._schemes[self.scheme.value()]}
+        classes = self._classes()
+        if 2 * sum(each.name in known for each in classes) > len(classes):
+            return str(self.scheme.value())
+        return self.name.text().strip() or "manner"
 
     def _lines(self) -> list[str]:
         lines = map(str.strip, self.sentences.toPlainText().splitlines())
@@ -135,6 +144,7 @@ class TeachDialog(QDialog):
         self.back.setVisible(step == _SCORE)
         training = "It is training." if self._job and self._job.running else None
         disable(self.next, training or (sitting.lack() if sitting and step == _READING else None))
+        self.name.setPlaceholderText(f"my {self._target()}")
         takes = len(self._classes()) * len(self._lines())
         minutes = math.ceil(takes * _SECONDS_A_TAKE / 60)
         self._length.setText(f"{takes} takes: about {minutes} minute{'s' * (minutes > 1)}.")
@@ -182,10 +192,7 @@ class TeachDialog(QDialog):
         if not (sitting := self.prompter.sitting):
             return
         self._hush()
-        target, features, examples = self.scheme.value(), self.features.value(), sitting.examples()
-        known = {each.name for each in self._schemes[target]}
-        if not known & {each.name for each in sitting.classes}:
-            target = self.name.text().strip() or "manner"
+        target, features, examples = self._target(), self.features.value(), sitting.examples()
 
         def train(progress: Progress) -> tuple[Any, ...]:
             lesson = Lesson.of(target, sitting.classes, examples, features, progress)
@@ -204,11 +211,11 @@ class TeachDialog(QDialog):
 
     def _show_score(self, lesson: Lesson, model: Model, result: Result) -> None:
         self._trained = lesson, model
-        self.name.setPlaceholderText(f"my {lesson.target}")
         self.uar.setText(f"{result.uar:.0%}")
         self._about.setText(
             f"UAR, with {result.setup.description}; chance is {result.confusion.chance:.0%}. "
-            f"{' '.join(result.setup.notes)} If two classes are confused, record them again."
+            f"{UAR_MEANING} {' '.join(result.setup.notes)} "
+            "If two classes are confused, record them again."
         )
         self.matrix.show_counts(result.confusion, model.classes, model.colours)
         self._show(_SCORE)

@@ -215,3 +215,10 @@ def test_any_turns_give_a_sound_summary_and_survive_storage(drawn, mode):
 def test_sharing_out_loses_no_word(words, lengths):
     turns = [Turn(0, 10 * i, 10 * i + length) for i, length in enumerate(lengths)]
     assert " ".join(shared_out(" ".join(words), turns)).split() == words
+
+
+def test_the_report_gives_the_time_at_which_an_interruption_began():
+    report = report_html(review_of(), None, Contents())
+    row = report[report.index(">Interruptions<") :].partition("</tr>")[0]
+    assert "at 0:13" in row
+    assert report.count("It needs the recording&#39;s sound.") == 2  # Once for each measure.

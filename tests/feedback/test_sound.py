@@ -4,7 +4,9 @@ import base64
 import json
 import re
 from dataclasses import replace
+from datetime import datetime
 
+import av
 import numpy as np
 import pytest
 from feedback_scores import speaker_agreement
@@ -162,3 +164,17 @@ def test_the_demo_is_hurried_and_then_better():
     kinds = [[each.kind for each in moments_of(c)] for c in (first, second)]
     assert kinds[0].count("try") == 3 and kinds[1].count("strength") == 4
     assert sum(path.stat().st_size for path in DEMO.iterdir()) < 1_500_000
+
+
+@pytest.mark.parametrize("stated", ["2026-03-04T12:00:00Z", "1980-01-01T00:00:00Z"])
+def test_a_phones_own_date_outlives_the_copying_of_its_file(tmp_path, stated):
+    samples = Sound.load(DEMO / "attempt-1.opus").read(0, 6 * 16_000)
+    with av.open(path := tmp_path / "memo.m4a", "w") as container:
+        container.metadata["creation_time"] = stated
+        stream = container.add_stream("aac", rate=16_000, layout="mono")
+        frame = av.AudioFrame.from_ndarray(samples[None], "fltp", "mono")
+        frame.rate = 16_000
+        container.mux([*stream.encode(frame), *stream.encode()])
+    date = datetime.fromisoformat(heard(path, Choices("monologue", words=False)).date)
+    tagged = datetime.fromisoformat(stated).timestamp()
+    assert date.timestamp() == (tagged if stated > "2001" else int(path.stat().st_mtime))

@@ -7,10 +7,12 @@ from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QAbstractButton, QComboBox
 from support import FIXTURES, write_wav
 
+from tenor.core.audio.capture import input_devices
 from tenor.core.audio.sound import Sound
+from tenor.core.errors import TenorError
 from tenor.core.hub import HubFile
 from tenor.core.learning.model_file import starter_models
-from tenor.core.live.library import LiveModel, ready_recogniser
+from tenor.core.live.library import LiveModel, own_folder, ready_recogniser
 from tenor.core.places import home_folder
 
 
@@ -98,11 +100,42 @@ def test_an_unplugged_microphone_is_reported_and_its_recording_kept(ui, say):
         subprocess.run(["pactl", "suspend-sink", "room", "0"], check=True)
     assert "stopped sending sound" in page.stage.banner.text()
     assert Sound.load(*recordings()).seconds > 0.3
-    ui.click(page.controls.refresh)
+    ui.click(page.microphones.refresh)
     ui.click(page.controls.record)
     ui.until(lambda: page.rig.stream and page.rig.stream.capture.seconds > 0.5)
     ui.window.close()
     assert len(ui.session.corpus.recordings) == 2
+
+
+@pytest.fixture
+def plug_in(room, tmp_path):
+    """Take the sound card away, and give a function that brings it back."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PULSE_SERVER", f"unix:{tmp_path}/absent")
+        with pytest.raises(TenorError):
+            input_devices(refresh=True)
+        yield patch.undo
+    input_devices(refresh=True)
+
+
+def test_with_no_sound_card_the_pages_say_so_and_refresh_finds_a_new_one(plug_in, ui):
+    ui.click(ui.page("Start").consultation)
+    ui.settle()
+    feedback = ui.window.page("Feedback")
+    ui.click(feedback.view.moments.cards[0].play)
+    assert feedback.view.timeline.banner.text() and not feedback.view.timeline.playing
+    ui.click(feedback.record)
+    ui.click(ui.dialog().consent)
+    assert "No microphone" in ui.dialog().banner.text() and not ui.dialog().yes.isEnabled()
+    ui.answer("Cancel")
+    page = ui.page("Live")
+    assert "No microphone" in page.controls.warning.text() and not page.controls.listen.isEnabled()
+    plug_in()
+    ui.click(page.microphones.refresh)
+    assert page.microphones.device.currentText() == "default" and not page.controls.warning.text()
+    ui.click(page.controls.listen)
+    ui.until(lambda: page.rig.stream and page.rig.stream.capture.length)
+    ui.click(page.controls.listen)
 
 
 def test_with_no_portaudio_a_file_plays_as_the_microphone_with_captions(ui, emodb, monkeypatch):
@@ -165,7 +198,9 @@ def test_teaching_prompts_retakes_scores_and_goes_live(ui, say):
     ui.type(dialog.classes, "cross")
     ui.click(dialog.next)
     assert "Name 2 to" in dialog.banner.text()
-    ui.type(dialog.classes, ", <b>calm")
+    ui.type(dialog.classes, ", neutral")
+    assert dialog.name.placeholderText() == "my manner"  # One shared class makes no attitude.
+    dialog.classes.setText("cross, <b>calm")
     dialog.sentences.setPlainText("The cloth is on the fridge.\n\nShe will hand it in.")
     ui.click(dialog.next)
     ui.until(lambda: dialog.rig.stream)
@@ -188,3 +223,9 @@ def test_teaching_prompts_retakes_scores_and_goes_live(ui, say):
     say("03a04Wc")
     ui.until(lambda: [run.prediction.label for run in page.stage.scene.runs] == ["cross"])
     assert len(ui.session.corpus.by_tier["manner"]) == len(recordings()) == 4
+    assert {each.suffix for each in own_folder().iterdir()} == {".tenormodel", ".tenorlesson"}
+    ui.click(page.controls.delete_model)
+    ui.answer("Delete")
+    ui.settle()
+    assert page.controls.model.currentText() == "emotion" and not list(own_folder().iterdir())
+    assert not page.controls.delete_model.isVisible()

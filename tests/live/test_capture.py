@@ -11,17 +11,15 @@ from hypothesis import strategies as st
 from support import write_wav
 
 from tenor.core.audio.capture import (
-    CLIPPING,
-    SILENT,
     Capture,
     Device,
-    Meter,
     Microphone,
     PlayedSound,
-    Tape,
     input_devices,
 )
+from tenor.core.audio.meter import CLIPPING, SILENT, Meter
 from tenor.core.audio.sound import Sound
+from tenor.core.audio.tape import Tape, is_tape, tape_path
 from tenor.core.errors import FileError, TenorError
 from tenor.core.live.ring import Ring
 
@@ -44,12 +42,16 @@ def test_a_ring_reads_as_the_end_of_the_whole_stream(size, pieces, start, count)
 
 def test_the_meter_warns_of_clipping_and_of_silence(speech):
     meter = Meter()
+    meter.feed(np.zeros(3 * 16_000, np.float32))
+    assert meter.warning == SILENT
     meter.feed(speech / 2)
     assert meter.level == pytest.approx(20 * np.log10(np.abs(speech).max() / 2), abs=0.01)
     assert not meter.warning
     meter.feed((20 * speech).clip(-1, 1))
     assert meter.warning == CLIPPING
-    meter.feed(np.zeros(3 * 16_000, np.float32))
+    meter.feed(np.zeros(10 * 16_000, np.float32))
+    assert not meter.warning  # A headset's noise gate, in a pause.
+    meter.feed(np.zeros(10 * 16_000, np.float32))
     assert meter.warning == SILENT
     meter.feed(speech / 2)
     assert not meter.warning
@@ -64,6 +66,16 @@ def test_a_tape_can_be_read_before_it_is_closed_and_overwrites_nothing(tmp_path,
     tape.close()
     with pytest.raises(FileError, match="cannot be written"):
         Tape(tape.path)
+
+
+def test_only_what_tenor_recorded_counts_as_its_own(tmp_path):
+    project = tmp_path / "a.tenor"
+    Tape(first := tape_path(project, "Practice")).close()
+    take = tape_path(project, "Lesson").with_suffix("") / "calm 1.wav"
+    assert tape_path(project, "Practice") != first
+    assert is_tape(project, first) and is_tape(project, take)
+    others = first.with_name("interview.wav"), tmp_path / first.name, tmp_path.parent / first.name
+    assert not any(is_tape(project, each) for each in others)
 
 
 @pytest.mark.parametrize("gains", [(1, 0), (1, -1)], ids=["one side empty", "inverted"])

@@ -11,11 +11,12 @@ from support import DEMO, FIXTURES, tenor_json, write_wav
 from tenor.core import predict, train
 from tenor.core.audio.capture import Microphone, PlayedSound, input_devices
 from tenor.core.audio.sound import Sound
+from tenor.core.audio.tape import tape_path
 from tenor.core.learning.model import NO_SPEECH, Prediction
 from tenor.core.learning.model_file import load_model, starter_models
 from tenor.core.live import conditions
 from tenor.core.live.gate import LONGEST, Gate
-from tenor.core.live.keeping import keep_take, recording_path
+from tenor.core.live.keeping import keep_take
 from tenor.core.live.library import LiveModel, on_offer, own_folder
 from tenor.core.live.scene import Scene
 from tenor.core.live.stream import LiveStream
@@ -48,7 +49,18 @@ def run(samples, listeners, speed, path=None):
     return stream, stream.stop(), [each for each in events if isinstance(each, Reading)]
 
 
-def test_the_microphone_gives_the_labels_that_files_do(room, shared, emotion, tmp_path):
+def test_the_microphone_gives_the_labels_that_files_do(
+    room, shared, emotion, tmp_path, monkeypatch
+):
+    import sounddevice
+
+    class Only48kStereo(sounddevice.InputStream):
+        def start(self):
+            if (self.samplerate, self.channels) != (48_000, 2):
+                raise sounddevice.PortAudioError("Invalid sample rate")
+            super().start()
+
+    monkeypatch.setattr(sounddevice, "InputStream", Only48kStereo)
     paths = [shared / "data" / "nemo" / f"EB0_{name}_12.opus" for name in ("anger", "sadness")]
     said = write_wav(tmp_path / "said.wav", soxr.resample(spaced(paths), RATE, 48_000), 48_000)
     events = []
@@ -149,7 +161,7 @@ def test_a_model_that_normalises_by_speaker_waits_for_a_sample_of_the_voice(emod
 def test_a_recording_joins_the_project_with_suggestions(emodb, emotion, tmp_path):
     with Project.create(tmp_path / "p.tenor") as project:
         samples = spaced([emodb / "03a01Wa.flac"])
-        _, take, _ = run(samples, {"e": emotion.listener}, 10, recording_path(project))
+        _, take, _ = run(samples, {"e": emotion.listener}, 10, tape_path(project.path, "Live"))
         key = keep_take(project, take, {"e": emotion})
         (segment,) = project.corpus.segments
         assert project.corpus.recordings[key].seconds == len(samples) / RATE
