@@ -1,6 +1,6 @@
 """Cut and transcribe many recordings. Each one's result is handed over as soon as it is ready."""
 
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Generator, Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -87,29 +87,41 @@ def _clear_of(phrases: list[Phrase], kept: Sequence[Segment]) -> list[Phrase]:
     return [p for p in phrases if not ((timed[:, 0] < p.end) & (timed[:, 1] > p.start)).any()]
 
 
-def store_cuts(project: Project, tier: str, found: Found, batch: object = None) -> None:
+def _storable(project: Project, results: Iterable[Found]) -> list[Found]:
+    known = project.corpus.recordings
+    return [each for each in results if each.recording.id in known and not each.problem]
+
+
+def store_cuts(project: Project, tier: str, results: Iterable[Found], batch: object = None) -> None:
     """Add cuts where the tier has no label or note. Earlier bare cuts give way to them."""
-    key = found.recording.id
-    if key not in project.corpus.recordings or tier not in project.corpus.by_tier or found.problem:
+    if (by_recording := project.corpus.by_tier.get(tier)) is None:
         return
-    held = project.corpus.by_tier[tier].get(key, [])
-    bare = [each for each in held if each.origin == "import" and not each.text]
-    kept = [each for each in held if each.origin != "import" or each.text]
-    cuts = [Segment(project.new_id(), key, tier, *p) for p in _clear_of(found.phrases, kept)]
+    bare, cuts = [], []
+    for recording, phrases, _ in _storable(project, results):
+        held = by_recording.get(recording.id, [])
+        bare += [each for each in held if each.origin == "import" and not each.text]
+        kept = [each for each in held if each.origin != "import" or each.text]
+        cuts += [
+            Segment(project.new_id(), recording.id, tier, *p) for p in _clear_of(phrases, kept)
+        ]
     project.edit("cutting", bare, cuts, batch=batch)
 
 
-def store_words(project: Project, model: str, found: Found, batch: object = None) -> None:
-    """Replace a recording's recognised words, except those that someone has corrected."""
-    corpus, key = project.corpus, found.recording.id
-    if key not in corpus.recordings or found.problem:
+def store_words(
+    project: Project, model: str, results: Iterable[Found], batch: object = None
+) -> None:
+    """Replace recordings' recognised words, except those that someone has corrected."""
+    if not (results := _storable(project, results)):
         return
+    corpus = project.corpus
     tier = corpus.tier(RECOGNISED) or Tier(project.new_id(), RECOGNISED, FREE_TEXT)
-    held = corpus.by_tier.get(tier.name, {}).get(key, [])
-    corrected = [each for each in held if each.origin != "import"]
-    add: list[Record] = [] if tier in corpus.tiers else [tier]
-    add += [
-        Segment(project.new_id(), key, tier.name, *p, model)
-        for p in _clear_of(found.phrases, corrected)
-    ]
-    project.edit("transcription", [e for e in held if e.origin == "import"], add, batch=batch)
+    old = []
+    new: list[Record] = [] if tier in corpus.tiers else [tier]
+    for recording, phrases, _ in results:
+        held = corpus.by_tier.get(tier.name, {}).get(recording.id, [])
+        old += [each for each in held if each.origin == "import"]
+        new += [
+            Segment(project.new_id(), recording.id, tier.name, *p, model)
+            for p in _clear_of(phrases, [each for each in held if each.origin != "import"])
+        ]
+    project.edit("transcription", old, new, batch=batch)

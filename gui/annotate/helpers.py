@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QDoubleSpinBox, QWidget
 
 from tenor.core.annotation import assistance
@@ -138,14 +139,25 @@ class Helpers:
     ) -> None:
         desk, session = self._desk, self._desk.session
         results: list[Found] = []
+        # Short clips arrive faster than the window could store and show them one by one.
+        waiting: list[Found] = []
+        later = QTimer(self._parent, singleShot=True, interval=250)
 
         def arrived(found: Found) -> None:
-            results.append(found)
-            session.edit(store, name, found, batch=results)
-            if found.recording.id == desk.recording and desk.slot is None:
+            waiting.append(found)
+            if not later.isActive():
+                later.start()
+
+        def keep() -> None:
+            fresh, waiting[:] = waiting[:], []
+            if fresh:
+                results.extend(fresh)
+                session.edit(store, name, fresh, batch=results)
+            if any(each.recording.id == desk.recording for each in fresh) and desk.slot is None:
                 desk.open(desk.recording)
 
         def done(_: object) -> None:
+            keep()
             counts = [len(each.phrases) for each in results if each.phrases]
             found = f"{counted(sum(counts), noun)} in {counted(len(counts), 'recording')}"
             session.said.emit(f"{stage} found {found}.")
@@ -155,10 +167,13 @@ class Helpers:
             if causes:
                 tell(self._parent, stage, f"{stage} found nothing in these recordings.", causes)
 
-        session.jobs.start(
+        job = session.jobs.start(
             stage,
             lambda progress: assistance.work_through(recordings, method(progress), stage, progress),
             stepped=arrived,
             done=done,
             failed=desk.timeline.banner.show_error,
         )
+        later.timeout.connect(keep)
+        job.ended.connect(keep)
+        job.ended.connect(later.deleteLater)

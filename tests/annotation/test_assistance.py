@@ -96,7 +96,7 @@ def test_typed_and_corrected_words_outlive_recognition(tmp_path):
 
         def recognise(*texts):
             phrases = [Phrase(2 * i, 2 * i + 1, text) for i, text in enumerate(texts)]
-            assistance.store_words(project, "whisper-base", assistance.Found(recording, phrases))
+            assistance.store_words(project, "whisper-base", [assistance.Found(recording, phrases)])
 
         def write(tier, text):
             board = Board(project.corpus, tier)
@@ -122,7 +122,7 @@ def test_a_batch_of_250_goes_on_past_a_bad_file_and_is_one_undo(tmp_path, speech
         tiers.add_tier(project, "attitude", "attitude")
         recordings, batch = list(project.corpus.recordings.values()), []
         for found in assistance.work_through(recordings, assistance.at_pauses(0.3, 10), "", quiet):
-            assistance.store_cuts(project, "attitude", found, batch)
+            assistance.store_cuts(project, "attitude", [found], batch)
             batch.append(found.problem)
         assert (len(project.corpus.by_tier["attitude"]), batch[-1]) == (249, "the file is empty")
         project.undo()

@@ -79,7 +79,7 @@ def test_with_a_late_sound_track_the_words_and_the_exports_keep_the_videos_time(
     with new_project(tmp_path / "a.tenor", with_durations(open_data(path))) as project:
         recordings, method = project.corpus.recordings, assistance.by_recogniser(Recogniser())
         for found in assistance.work_through(list(recordings.values()), method, "", quiet):
-            assistance.store_words(project, "whisper-base", found)
+            assistance.store_words(project, "whisper-base", [found])
         tiers.add_tier(project, "mood", ["calm"])
         editing.add(project, Board(project.corpus, "mood"), found.recording.id, 3, 4)
         board = Board(project.corpus, "mood")

@@ -241,6 +241,15 @@ def test_an_unreadable_file_is_marked_and_neither_queued_nor_reported_again(ui, 
     assert not ui.window.findChildren(QMessageBox)
 
 
+def test_cancelling_keeps_the_cuts_that_have_arrived(ui, page):
+    ui.click(page.cut)
+    ui.answer("Cut")
+    (job,) = (each for each in ui.session.jobs.running() if each.title == "Cutting")
+    job.stepped.connect(job.cancel)
+    ui.settle()
+    assert stored(ui, "attitude", "recording") == [(page.desk.recording,)] * 3
+
+
 def test_the_last_label_says_what_is_yet_to_be_cut(ui, page):
     ui.click(page.cut)
     ui.choose(ui.dialog().findChild(Choice), "This recording")
