@@ -5,6 +5,7 @@ import sys
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
+from tenor.core.bench.drawing import printable
 from tenor.core.errors import Skipped
 
 if TYPE_CHECKING:
@@ -12,9 +13,8 @@ if TYPE_CHECKING:
 
 
 def _safe(text: str) -> str:
-    shown = "".join(sign if sign.isprintable() else " " for sign in text)
     encoding = sys.stdout.encoding or "utf-8"
-    return shown.encode(encoding, "replace").decode(encoding)
+    return printable(text).encode(encoding, "replace").decode(encoding)
 
 
 def line(text: str = "") -> None:

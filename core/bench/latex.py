@@ -23,11 +23,15 @@ _SIGNS = {sign: f"\\{sign}" for sign in "&%$#_{}"} | {
     "*": "{*}",
 }
 _MOST_COLUMNS = 6
-_LINE_POINTS, _COLUMN_POINTS, _LETTER_POINTS = 345, 43, 5.2
-_LAST_LATIN = "\u017f"
+_LINE_POINTS, _LETTER_POINTS = 337, 5.2
+_COLUMN_POINTS = {True: 43, False: 31}
+"""The width of a column of scores, with and without intervals."""
+
 _NEED_T1 = set(
-    "\u0104\u0105\u0118\u0119\u012e\u012f\u0172\u0173\u0110\u0111\xd0\xf0\xde\xfe\xab\xbb"
+    "\xab\xbb\xd0\xde\xf0\xfe\u0104\u0105\u0110\u0111\u0118\u0119\u012e\u012f\u0172\u0173\u201e"
 )
+_BEYOND_PDFLATEX = re.compile("[^\0-\u017e\u2010-\u2026\u20ac]|[\u0126\u0127\u0166\u0167]")
+_NUMBERED = re.compile(r"^Table \w+: (.)")
 
 
 def _tex(text: str) -> str:
@@ -45,10 +49,16 @@ def _interval(entry: Entry) -> str:
     return rf"{{\scriptsize {ends}}}" * bool(ends)
 
 
-def _heading(name: str) -> str:
-    """Break a long heading once, near its middle."""
+def _cell(entry: Entry) -> str:
+    if not (ends := _interval(entry)):
+        return _score(entry)
+    return rf"\begin{{tabular}}[t]{{@{{}}c@{{}}}}{_score(entry)}\\[-3pt]{ends}\end{{tabular}}"
+
+
+def _heading(name: str, columns: int = 1) -> str:
+    """Break a heading that is long for its columns once, near its middle."""
     spaces = [found.start() for found in re.finditer(" ", name)]
-    if len(name) < 9 or not spaces:
+    if len(name) <= 8 * columns or not spaces:
         return _tex(name)
     at = min(spaces, key=lambda place: abs(place - len(name) / 2))
     return rf"\shortstack{{{_tex(name[:at])}\\{_tex(name[at + 1 :])}}}"
@@ -63,7 +73,9 @@ def _caption(outcome: Outcome, grid: Grid, sheet: Sheet) -> str:
         tests.setdefault(target, []).append(
             f"{result.confusion.total:,} items, {result.setup.description}"
         )
-    said = [f"{grid.title}."] * bool(grid.title)
+    # LaTeX numbers the tables, so a paper's own numbers are dropped.
+    title = _NUMBERED.sub(lambda found: found[1].upper(), grid.title).rstrip(".")
+    said = [title + "." * (title[-1] != "?")] if title else []
     for target, own in tests.items():
         said.append(
             f"{METRICS[outcome.design.metric]} (%) for {target} in {outcome.corpus}: "
@@ -85,18 +97,14 @@ def _legend(outcome: Outcome, entries: list[Entry]) -> list[str]:
             sum(g.rows != [PICK.title()] for g in outcome.grids) > 1
         )
         said.append(f"Bold marks the best score{among}.")
+    test = r"significantly below it (paired bootstrap, Holm's correction, $\alpha = 0.05$)."
+    if "level" in verdicts:
+        said.append(f"Scores with a dagger are not {test}")
     if "unknown" in verdicts:
         said.append("There were too few speakers to tell which scores are level with it.")
-    if verdicts & {"level", "behind"} and "unknown" not in verdicts:
-        test = r"(paired bootstrap, Holm's correction, $\alpha = 0.05$)"
-        said.append(
-            rf"$\dagger$: not significantly below it {test}."
-            if "level" in verdicts
-            else f"The others are significantly below it {test}."
-        )
-    elif "level" in verdicts:
-        said.append(r"$\dagger$: not significantly below it.")
-    return said + ["--: not run."] * any(each.key and not each.final for each in entries)
+    elif "behind" in verdicts and "level" not in verdicts:
+        said.append(f"The others are {test}")
+    return said + ["A dash means not run."] * any(e.key and not e.final for e in entries)
 
 
 def _pages(sheet: Sheet) -> list[Sheet]:
@@ -127,34 +135,27 @@ def _table(sheet: Sheet, caption: str, label: str) -> str:
             0,
             [
                 "",
-                *(
-                    rf"\multicolumn{{{n}}}{{c}}{{{_heading(g) if n < 3 else _tex(g)}}}"
-                    for g, n in spans
-                ),
+                *(rf"\multicolumn{{{n}}}{{c}}{{{_heading(g, n)}}}" for g, n in spans),
             ],
         )
-    room = _LINE_POINTS - _COLUMN_POINTS * len(sheet.columns) - 8
+    columns = zip(*(entries for _, entries in sheet.rows), strict=True)
+    room = _LINE_POINTS - sum(_COLUMN_POINTS[any(map(_interval, own))] for own in columns)
     wraps = max(len(name) for name, _ in sheet.rows) * _LETTER_POINTS > room
     body = []
     for name, entries in sheet.rows:
-        cells = [*map(_score, entries)]
-        if any(ends := [*map(_interval, entries)]):
-            cells = [
-                rf"\begin{{tabular}}[t]{{@{{}}c@{{}}}}{score}\\[-3pt]{own}\end{{tabular}}"
-                if own
-                else score
-                for score, own in zip(cells, ends, strict=True)
-            ]
-        body.append("\n  & ".join([r"\raggedright " * wraps + _tex(name), *cells]) + r" \\")
+        title = (
+            r"\raggedright " + _tex(name).replace(" + ", r"+\allowbreak ") if wraps else _tex(name)
+        )
+        body.append("\n  & ".join([title, *map(_cell, entries)]) + r" \\\noalign{\smallskip}")
     first = f"p{{{room}pt}}" if wraps else "l"
     lines = [
         r"\begin{table}[htbp]",
-        r"\centering\small\setlength{\tabcolsep}{3.5pt}\renewcommand{\arraystretch}{1.1}",
+        r"\centering\small\setlength{\tabcolsep}{3.5pt}",
         rf"\caption{{{caption}}}\label{{{label}}}\smallskip",
         rf"\begin{{tabular}}{{{first}{'c' * len(sheet.columns)}}}",
         r"\hline\noalign{\smallskip}",
         *(" & ".join(row) + r" \\" for row in heads),
-        r"\hline",
+        r"\hline\noalign{\smallskip}",
         *body,
         r"\hline",
         r"\end{tabular}",
@@ -165,7 +166,7 @@ def _table(sheet: Sheet, caption: str, label: str) -> str:
 
 def _advice(text: str) -> list[str]:
     """Name the letters of users' names that plain pdfLaTeX would stop at."""
-    if foreign := sorted({sign for sign in text if sign > _LAST_LATIN and sign.isalpha()}):
+    if foreign := sorted(set(_BEYOND_PDFLATEX.findall(text))):
         return [f"% For {''.join(foreign)}, use LuaLaTeX or XeLaTeX with a font that has them."]
     if accented := sorted(_NEED_T1 & set(text)):
         return [rf"% For {''.join(accented)}, pdfLaTeX needs \usepackage[T1]{{fontenc}}."]

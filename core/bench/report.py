@@ -10,7 +10,7 @@ from tenor.core.bench.outcome import Outcome, joined
 from tenor.core.bench.sharing import Sharing, item_names
 from tenor.core.bench.sheets import interval_text, ranking, sheets, standing_text
 from tenor.core.features.sets import sets_in, sound_sets
-from tenor.core.learning.choices import BY_CHUNK
+from tenor.core.learning.choices import BY_CHUNK, CLASSIFIERS
 from tenor.core.learning.classifiers.table import FITTERS
 from tenor.core.learning.recipe import PICK, Cell, Recipe
 from tenor.core.learning.scores import RESAMPLES
@@ -80,9 +80,12 @@ def _learning(recipe: Recipe, cells: list[Cell]) -> list[str]:
     names = [cell.classifier for cell in cells]
     titles = (_CLASSIFIERS[name].format(trees=recipe.trees, leaf=recipe.leaf) for name in names)
     said = [f"Items were classified by {joined(titles, 'or')}.", _BALANCES[recipe.balance]]
-    if any(FITTERS[name].grid[1:] for name in names):
-        tuned = "C was chosen within the training items of each fold."
-        said.append(f"C was fixed at {recipe.c:g}." if recipe.c else tuned)
+    grids = {name: FITTERS[name].grid for name in names if FITTERS[name].grid[1:]}
+    if grids and recipe.c:
+        said.append(f"C was fixed at {recipe.c:g}.")
+    elif grids:
+        spans = (f"{own[0]:g} to {own[-1]:g} ({CLASSIFIERS[name]})" for name, own in grids.items())
+        said.append(f"C was chosen within the training items of each fold, from {joined(spans)}.")
     if recipe.pick != "none":
         rule = "" if recipe.pick == "best" else ", the first standing unless clearly beaten"
         said.append(
@@ -105,7 +108,8 @@ def methods_paragraph(outcome: Outcome) -> str:
             f"{name}, {n:,}" for name, n in zip(result.classes, counts, strict=False)
         )
         opening += [
-            f"We predicted {recipe.target} in {outcome.corpus} (items of each class: {classes}).",
+            f"We predicted {recipe.target} in {outcome.corpus}. The classes and their items"
+            f"{', in both corpora,' * bool(outcome.design.test_on)} were: {classes}.",
             f"For {recipe.target}, scores were pooled over {result.confusion.total:,} held-out "
             f"items ({result.setup.description}; seed {recipe.seed}).",
         ]

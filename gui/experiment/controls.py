@@ -89,9 +89,9 @@ class SetList(QWidget):
             *(label("Words", "heading"), self._families["text"], self._families["table"]),
             *(row(self.more, None, self.add_table), self._terms),
         )
-        self.setLayout(column(*parts, spacing=4))
         for spec in FEATURE_SETS.values():
             self._add(spec)
+        self.setLayout(column(*parts, spacing=4))
         self._show()
 
     def _add(self, spec: FeatureSet) -> None:

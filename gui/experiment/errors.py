@@ -1,6 +1,5 @@
 """The tabs that explain errors."""
 
-from collections.abc import Callable
 from functools import partial
 from itertools import zip_longest
 from typing import Any
@@ -246,11 +245,8 @@ class BandsTab(ProbeTab):
 
 
 class MistakesTab(Tab):
-    """`reveal` is given a result and the number of an item to open in Annotate."""
-
-    def __init__(self, session: Session, reveal: Callable[[Result, int], None]) -> None:
+    def __init__(self, session: Session) -> None:
         super().__init__(session)
-        self._reveal = reveal
         self._items: list[int] = []
         self.advice, self.table = label(role="muted", wrap=True), TextTable("Labels to check")
         self.table.setSelectionMode(self.table.SelectionMode.SingleSelection)
@@ -282,4 +278,4 @@ class MistakesTab(Tab):
 
     def _open(self) -> None:
         if self.result and self._items:
-            self._reveal(self.result, self._items[max(self.table.currentIndex().row(), 0)])
+            self.revealed.emit(self.result, self._items[max(self.table.currentIndex().row(), 0)])

@@ -1,7 +1,5 @@
 """The runs kept in the project: open one, or set two side by side."""
 
-from PySide6.QtCore import Signal
-
 from tenor.core.bench.sheets import side_by_side
 from tenor.core.bench.storage import History, Past
 from tenor.gui.experiment.tab import Tab, TextTable
@@ -16,10 +14,6 @@ def _when(past: Past) -> str:
 
 
 class HistoryTab(Tab):
-    """`opened` carries an outcome."""
-
-    opened = Signal(object)
-
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._past: list[Past] = []

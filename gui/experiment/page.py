@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import closing, suppress
 
 from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QFocusEvent
 
 from tenor.core.audio.chunks import Preparation
 from tenor.core.bench.design import Design, built_in
@@ -54,7 +55,6 @@ class ExperimentPage(ProjectPage):
             holding(row(left, (self.results, 1), spacing=10)),
             "Open a labelled folder or the demo, and then run an experiment on it here.",
         )
-        self.setFocusProxy(self.run_button)
         self._settling = QTimer(self, interval=300, singleShot=True)
         self._settling.timeout.connect(self._check)
         self._drawing = QTimer(self, interval=40, singleShot=True)
@@ -63,10 +63,14 @@ class ExperimentPage(ProjectPage):
         self.form.failed.connect(self.banner.show_error)
         self.form.said.connect(session.said)
         self.form.cross.clicked.connect(self._ask_crossing)
-        self.results.history.opened.connect(self._open)
+        self.results.opened.connect(self._open)
         session.opened.connect(self._forget)
         session.run_wanted.connect(self._run_on)
         self._show_buttons()
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        """A focus proxy would do this too, but Tab would then jump over the form."""
+        self.run_button.setFocus()
 
     def result(self) -> Result | None:
         return self.results.result()
@@ -112,7 +116,7 @@ class ExperimentPage(ProjectPage):
         def show(outcome: Outcome | None) -> None:
             if outcome and not (self._latest or self.running):
                 self._open(outcome)
-                self.session.said.emit(f"This is the project's last run: {outcome.title}.")
+                self.session.said.emit(f"Opened the last run: {outcome.title}.")
 
         self.session.jobs.start(
             "", lambda _: history.latest(), done=show, failed=self.results.errors.show_error
@@ -146,9 +150,9 @@ class ExperimentPage(ProjectPage):
                 yield states, str(error)
                 return
             yield states, described(run) if run else ""
-            # Logistic imports scikit-learn, which would delay its first fold by seconds.
+            # Loading and compiling a classifier now keeps its first fold from waiting.
             ticked = {key.cell.classifier for key in run.outcome.keys} if run else set()
-            for name in (*FITTERS.keys() & ticked, "logistic"):
+            for name in FITTERS.keys() & ticked:
                 progress("", 0, 0)
                 FITTERS[name].warm()
 
@@ -281,7 +285,7 @@ class ExperimentPage(ProjectPage):
         self._show_buttons()
         self._settling.start()
         if self.job and not self.job.cancelled:
-            self.results.history.refresh()
+            self.results.show_history()
             self.results.check_labels()
 
     def _open(self, outcome: Outcome) -> None:

@@ -1,7 +1,10 @@
 """The right of the page: an outcome's tables, the tabs that explain a cell, and its clips."""
 
+from itertools import pairwise
+from typing import TypeVar, cast
+
 import numpy as np
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QSplitter, QTabWidget, QWidget
 
 from tenor.core.bench.analysis import changed_labels
@@ -36,6 +39,16 @@ from tenor.gui.widgets.basic import (
 )
 from tenor.gui.widgets.clips import ClipList
 
+T = TypeVar("T", bound=Tab)
+_TABS: dict[type[Tab], str] = {
+    ConfusionTab: "Confusion",
+    VennTab: "Venn",
+    AttributeTab: "Speakers",
+    CurveTab: "Learning curve",
+    BandsTab: "Bands",
+    MistakesTab: "Label check",
+    HistoryTab: "History",
+}
 _TABLE_SHARE = 0.44
 _ELSEWHERE = "This item is not in the project."
 
@@ -55,12 +68,16 @@ def _clips(listing: Listing, corpus: Corpus, by_speaker: bool) -> list[tuple[Ite
         what = f"{item.label} \u2192 {guess}" if item.label not in ("", guess) else guess
         detail = f"{what} {sure[i]:.0%}"
         if by_speaker and item.label and item.value(SPEAKER):
-            detail = f"speaker {item.value(SPEAKER)}, {sure[i]:.0%} sure"
+            detail = f"{sure[i]:.0%} sure, by {item.value(SPEAKER)}"
         rows.append((linked(item, corpus), detail))
     return rows
 
 
 class Results(QWidget):
+    """`opened` carries an outcome from the history."""
+
+    opened = Signal(object)
+
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
@@ -78,23 +95,12 @@ class Results(QWidget):
         self.clips = ClipList(
             session, "Click a cell of the matrix, or a part of a figure, to hear its clips."
         )
-        self.confusion, self.venn = ConfusionTab(session), VennTab(session)
-        self.speakers, self.curve = AttributeTab(session), CurveTab(session)
-        self.bands, self.mistakes = BandsTab(session), MistakesTab(session, self._reveal)
-        self.history = HistoryTab(session)
+        self._made: dict[type[Tab], Tab] = {}
         self.tabs = QTabWidget()
-        self.tabs.setAccessibleName("Views of the chosen result")
-        for title, tab in {
-            "Confusion": self.confusion,
-            "Venn": self.venn,
-            "Speakers": self.speakers,
-            "Learning curve": self.curve,
-            "Bands": self.bands,
-            "Label check": self.mistakes,
-            "History": self.history,
-        }.items():
-            self.tabs.addTab(tab, title)
-            tab.listed.connect(self._list)
+        self.tabs.tabBar().setAccessibleName("Views of the chosen result")
+        self._holders = {kind: column() for kind in _TABS}
+        for kind, title in _TABS.items():
+            self.tabs.addTab(holding(self._holders[kind]), title)
         links = self.not_run, self.skipped, self.unlabelled
         heading = row(self.heading, (self.legend, 1), *links, self.exports, spacing=12)
         self._top = card(heading, self.stale, self.errors, (self.scores, 1))
@@ -106,6 +112,7 @@ class Results(QWidget):
         self._splitter.addWidget(holding(below))
         self._splitter.setStretchFactor(1, 1)
         self.setLayout(column(self._splitter))
+        self.confusion = self.tab(ConfusionTab)
         self.scores.chosen.connect(self._show_cell)
         self.scores.clicked.connect(self._stay)
         self.tabs.currentChanged.connect(self._stay)
@@ -154,10 +161,28 @@ class Results(QWidget):
         height = min(height, round(self.height() * _TABLE_SHARE))
         self._splitter.setSizes([height, self.height() - height - self._splitter.handleWidth()])
 
+    def tab(self, kind: type[T]) -> T:
+        """Return a tab, making it on first use so that the page opens sooner."""
+        if kind not in self._made:
+            self._made[kind] = made = kind(self._session)
+            made.listed.connect(self._list)
+            made.revealed.connect(self._reveal)
+            made.opened.connect(self.opened)
+            self._holders[kind].addWidget(made)
+            made.show()
+            # Qt puts a late widget at the end of the order in which Tab visits them.
+            parts = made.findChildren(QWidget, options=Qt.FindChildOption.FindDirectChildrenOnly)
+            stops = [each for each in parts if each.focusPolicy() & Qt.FocusPolicy.TabFocus]
+            for first, second in pairwise([self.tabs.tabBar(), *stops]):
+                self.setTabOrder(first, second)
+        return cast(T, self._made[kind])
+
     def _tab(self) -> Tab:
-        tab = self.tabs.currentWidget()
-        assert isinstance(tab, Tab)
-        return tab
+        return self.tab([*_TABS][self.tabs.currentIndex()])
+
+    def show_history(self) -> None:
+        if isinstance(tab := self._tab(), HistoryTab):
+            tab.refresh()
 
     def _show_cell(self, *, entering: bool = False) -> None:
         self._tab().follow(self.outcome, self.scores.key(), entering=entering)
@@ -170,11 +195,13 @@ class Results(QWidget):
     def _shown(self) -> Shown:
         key, result = self.scores.key(), self.result()
         assert self.outcome and key and result
-        by = self.speakers.attribute.value()
-        by = (
-            [by] if by and self.speakers.drawn and self.speakers.drawn.setup is result.setup else []
+        speakers = self.tab(AttributeTab)
+        fits = speakers.drawn and speakers.drawn.setup is result.setup
+        by = [name] if fits and (name := speakers.attribute.value()) else []
+        curve, bands = (
+            self.tab(CurveTab).found.get(result, ()),
+            self.tab(BandsTab).found.get(result),
         )
-        curve, bands = self.curve.found.get(result, ()), self.bands.found.get(result)
         findings = Findings(self.outcome, key, by, curve, bands)
         return Shown(findings, self._tab().drawing(), self._changed)
 

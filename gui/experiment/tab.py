@@ -30,10 +30,15 @@ class Listing(NamedTuple):
 class Tab(QWidget):
     """A view of the chosen cell. Only the tab in view is kept up to date.
 
-    `listed` carries the `Listing` to show beside the tab, or None.
+    Signals:
+        listed: carries the `Listing` to show beside the tab, or None.
+        revealed: carries a result, and the number of an item to open in Annotate.
+        opened: carries an outcome to show in place of this one.
     """
 
     listed = Signal(object)
+    revealed = Signal(object, int)
+    opened = Signal(object)
 
     def __init__(self, session: Session) -> None:
         super().__init__()

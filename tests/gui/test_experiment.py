@@ -14,6 +14,7 @@ from tenor.core.learning.fitting import Fitter
 from tenor.core.project import edits
 from tenor.gui.data.item_map import ItemMap
 from tenor.gui.experiment import form
+from tenor.gui.experiment.tab import Tab
 
 
 @pytest.fixture
@@ -29,11 +30,12 @@ def run(ui, page, button=None):
     return page.results.outcome
 
 
-def tab(ui, page, view):
+def tab(ui, page, title):
     tabs = page.results.tabs
-    ui.click(tabs.tabBar(), tabs.tabBar().tabRect(tabs.indexOf(view)).center())
+    number = [*map(tabs.tabText, range(tabs.count()))].index(title)
+    ui.click(tabs.tabBar(), tabs.tabBar().tabRect(number).center())
     ui.settle()
-    return view
+    return tabs.currentWidget().findChild(Tab)
 
 
 def choose_cell(ui, page, features, classifier="lda"):
@@ -121,7 +123,7 @@ def test_cancel_keeps_finished_cells_and_resume_does_the_rest(ui, page, monkeypa
     gate.set()
     fits.clear()
     assert run(ui, page).finished and set(fits) == {"bayes"}
-    assert tab(ui, page, page.results.history).runs.texts.rowCount() == 1
+    assert tab(ui, page, "History").runs.texts.rowCount() == 1
 
 
 def test_errors_can_be_explored_heard_and_exported(ui, page, room, tmp_path):
@@ -132,11 +134,11 @@ def test_errors_can_be_explored_heard_and_exported(ui, page, room, tmp_path):
     ui.settle()
     assert len(results.clips.model.rows) == page.result().confusion.counts[0, 0]
 
-    view, heard = tab(ui, page, results.venn).view, 0
+    view, heard = (venn := tab(ui, page, "Venn")).view, 0
     for number in range(len(view.figure.spots)):
         click_spot(ui, view, number)
         heard += len(results.clips.model.rows)
-    assert heard == 63 and "UAR of A minus B" in results.venn.gaps.text()
+    assert heard == 63 and "UAR of A minus B" in venn.gaps.text()
     use_menu(ui, results.exports.export, "Copy")
     assert f"MRCG\t{100 * page.result().uar:.1f}" in QApplication.clipboard().text()
     click_spot(ui, view, 0)
@@ -146,19 +148,19 @@ def test_errors_can_be_explored_heard_and_exported(ui, page, room, tmp_path):
     use_menu(ui, results.exports.export, "PNG")
     assert QImage(str(tmp_path / "venn.png")).width() == 1920
 
-    tab(ui, page, results.speakers).view.setFocus()
+    tab(ui, page, "Speakers").view.setFocus()
     ui.press("Down")
     ui.settle()
     assert results.clips.title.text() == "Errors where speaker is cori"
-    for probe in (results.curve, results.bands):
-        ui.click(tab(ui, page, probe).start)
+    for title in ("Learning curve", "Bands"):
+        ui.click((probe := tab(ui, page, title)).start)
         ui.settle()
         assert probe.view.figure
     ui.will_pick(tmp_path / "all.x")
     use_menu(ui, results.exports.export, "Everything")
     assert "Learning curve" in (tmp_path / "all.x/report.html").read_text("utf-8")
     choose_cell(ui, page, "words")
-    assert not results.bands.start.isEnabled() and "MRCG" in results.bands.start.toolTip()
+    assert not probe.start.isEnabled() and "MRCG" in probe.start.toolTip()
 
 
 def test_a_doubted_label_opens_in_annotate_and_changing_it_marks_the_result(ui, page):
@@ -174,7 +176,7 @@ def test_a_doubted_label_opens_in_annotate_and_changing_it_marks_the_result(ui, 
     run(ui, page)
     assert not page.results.stale.isVisible()
     choose_cell(ui, page, "mrcg")
-    mistakes, opened = tab(ui, page, page.results.mistakes), []
+    mistakes, opened = tab(ui, page, "Label check"), []
     assert mistakes.table.texts.rows[0][0] == item.name
     ui.session.revealed.connect(lambda *where: opened.append(where))
     ui.click(mistakes.open)
@@ -185,7 +187,7 @@ def test_history_reopens_a_run_and_sets_two_side_by_side(ui, page):
     first = run(ui, page).to_dict()
     ui.click(page.form.sets.boxes["words"])
     run(ui, page)
-    history = tab(ui, page, page.results.history)
+    history = tab(ui, page, "History")
     history.runs.setFocus()
     ui.press("Ctrl+A")
     ui.click(history.compare)
@@ -196,7 +198,7 @@ def test_history_reopens_a_run_and_sets_two_side_by_side(ui, page):
     ui.click(history.open)
     ui.settle()
     assert page.results.outcome.to_dict() == first and page.result().finished
-    ui.click(tab(ui, page, history).runs.viewport(), QPoint(9, 9))
+    ui.click(tab(ui, page, "History").runs.viewport(), QPoint(9, 9))
     ui.click(history.delete)
     ui.answer("Delete")
     ui.settle()
@@ -239,6 +241,23 @@ def test_classifiers_are_ticked_and_run_by_keys_alone(ui, page):
     ui.press("Space")
     ui.settle()
     assert len(page.results.outcome.done) == 6
+
+
+def test_tab_goes_round_the_page_in_reading_order(ui, page):
+    assert ui.window.focusWidget() is page.run_button
+    run(ui, page)
+    venn = tab(ui, page, "Venn")
+    page.run_button.setFocus()
+    stops = []
+    for _ in range(45):
+        ui.press("Tab")
+        stops.append(QApplication.focusWidget())
+    form, results = page.form, page.results
+    wanted = [results.scores, venn.circles[0], venn.view, results.clips.view, form.recipes]
+    places = [
+        *map(stops.index, [*wanted, form.sets.boxes["mrcg"], form.sets.more, page.run_button])
+    ]
+    assert places == sorted(places)
 
 
 def test_my_own_table_and_another_corpus(ui, page, tmp_path):
