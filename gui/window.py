@@ -15,7 +15,7 @@ from tenor.gui.collector import Collector
 from tenor.gui.session import Session
 from tenor.gui.start.opener import Opener
 from tenor.gui.widgets.basic import STRETCH, column, holding, no_mnemonic, row
-from tenor.gui.widgets.dialogs import confirm, tell
+from tenor.gui.widgets.dialogs import tell
 from tenor.gui.widgets.page import Page
 from tenor.gui.widgets.status import StatusBar
 
@@ -91,7 +91,7 @@ class Window(QMainWindow):
         menu.addAction("Open a &folder\u2026", QKeySequence(keys.Open), opener.ask_folder)
         menu.addAction("&Open a project, table or recording\u2026", "Ctrl+Shift+O", opener.ask_file)
         menu.addSeparator()
-        menu.addAction("&Clear the feature cache\u2026", self._clear_cache)
+        menu.addAction("Feature &cache\u2026", self._ask_about_cache)
         menu.addSeparator()
         menu.addAction("&Quit", "Ctrl+Q", self.close)
         menu = self.menuBar().addMenu("&Edit")
@@ -131,22 +131,10 @@ class Window(QMainWindow):
     def _show_error(self, message: str) -> None:
         tell(self, "Tenor", message)
 
-    def _clear_cache(self) -> None:
-        from tenor.core.features.cache import cache_size, clear_cache
+    def _ask_about_cache(self) -> None:
+        from tenor.gui.cache_dialog import ask_about_cache
 
-        def clear() -> None:
-            self.session.jobs.start(
-                "Clearing the cache",
-                lambda _: clear_cache(),
-                done=lambda _: self.session.said.emit("The feature cache is empty."),
-                failed=self._show_error,
-            )
-
-        text = (
-            f"Cached features take {cache_size() / 1e6:,.0f} MB. They are computed again when "
-            "needed. Projects and downloaded models stay."
-        )
-        confirm(self, "Clear the feature cache", text, "Clear", clear)
+        ask_about_cache(self, self.session)
 
     def _about(self) -> None:
         text = (
