@@ -4,7 +4,8 @@ import csv
 import re
 import wave
 from collections import defaultdict
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -22,7 +23,7 @@ from tenor.core.learning.items import Item, items_of, tier_named
 from tenor.core.places import replacing
 from tenor.core.project.consensus import MAJORITY
 from tenor.core.project.records import ROLES, SOURCE, Corpus
-from tenor.core.work import Progress, quiet
+from tenor.core.work import Check, Progress, cores, in_parallel, quiet
 
 TABLE = "labels.csv"
 
@@ -53,33 +54,48 @@ def export_clips(
     by_file = defaultdict(list)
     for clip in clips:
         by_file[clip.span.path].append(clip)
-    written = []
+    written: list[_Clip] = []
+    done = 0
+
+    def report() -> None:
+        progress("Writing clips", done, len(by_file))
+
     with ExitStack() as undo:
-        for done, (path, own) in enumerate(by_file.items()):
-
-            def report(*_: object, done: int = done) -> None:
-                progress("Writing clips", done, len(by_file))
-
-            try:
-                sound = Sound.load(path, report)
-            except FileError as error:
-                skipped.append(Skipped(corpus.recordings[own[0].recording].name, error.reason))
-                continue
-            for clip in own:
+        for clip in clips:
+            undo.callback((folder / clip.file).unlink, missing_ok=True)
+        cut = partial(_cut, corpus, folder, report)
+        with closing(in_parallel(cut, by_file.values(), cores())) as found:
+            for made, left_out in found:
+                done += 1
                 report()
-                start = round((clip.span.start or 0) * RATE)
-                stop = len(sound) if clip.span.end is None else round(clip.span.end * RATE)
-                if start >= min(stop, len(sound)):
-                    reason = f"it holds no sound; the recording ends at {clock(sound.seconds)}"
-                    skipped.append(Skipped(clip.item.name, reason))
-                    continue
-                _write_wav(folder / clip.file, sound, start, stop)
-                undo.callback((folder / clip.file).unlink, missing_ok=True)
-                written.append(clip)
+                written += made
+                skipped += left_out
         if written:
             _write_table(folder / TABLE, corpus, tier, written)
         undo.pop_all()
     return len(written), skipped
+
+
+def _cut(
+    corpus: Corpus, folder: Path, check: Check, clips: list[_Clip]
+) -> tuple[list[_Clip], list[Skipped]]:
+    """Write the clips of one recording."""
+    try:
+        sound = Sound.load(clips[0].span.path, lambda *_: check())
+    except FileError as error:
+        return [], [Skipped(corpus.recordings[clips[0].recording].name, error.reason)]
+    written, skipped = [], []
+    for clip in clips:
+        check()
+        start = round((clip.span.start or 0) * RATE)
+        stop = len(sound) if clip.span.end is None else round(clip.span.end * RATE)
+        if start < min(stop, len(sound)):
+            _write_wav(folder / clip.file, sound, start, stop)
+            written.append(clip)
+        else:
+            reason = f"it holds no sound; the recording ends at {clock(sound.seconds)}"
+            skipped.append(Skipped(clip.item.name, reason))
+    return written, skipped
 
 
 def _clips(items: list[Item]) -> tuple[list[_Clip], list[Skipped]]:

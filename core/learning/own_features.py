@@ -1,7 +1,8 @@
 """Join the user's own table of features to recordings, by name."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
+from itertools import chain
 from pathlib import PurePosixPath
 
 import numpy as np
@@ -27,9 +28,9 @@ def _name(text: str) -> _Name:
     return (last, *path.parent.parts[::-1])
 
 
-def _likeness(a: _Name, b: _Name) -> int:
-    pairs = enumerate(zip(a, b, strict=False))
-    return next((i for i, (x, y) in pairs if x != y), min(len(a), len(b)))
+def _beginnings(name: _Name) -> list[_Name]:
+    """Return the name with all its folders, then with ever fewer."""
+    return [name[:length] for length in range(len(name), 0, -1)]
 
 
 class OwnTable:
@@ -40,30 +41,32 @@ class OwnTable:
             raise FileError(source.path, "the feature table was not found")
         tables = [read_features(file, progress) for file in files]
         self.title, self.columns = source.title, tables[0].columns
-        self._rows: dict[str, dict[_Name, list[Floats]]] = defaultdict(lambda: defaultdict(list))
+        self._rows: dict[_Name, list[Floats]] = defaultdict(list)
         for file, table in zip(files, tables, strict=True):
             if table.columns != self.columns:
                 raise FileError(file, f"its columns differ from those of {files[0].name}")
             for name, row in zip(map(_name, table.ids), table.values, strict=True):
-                self._rows[name[0]][name].append(row)
+                self._rows[name].append(row)
+        self._listed: dict[_Name, list[_Name]] = defaultdict(list)
+        for name in self._rows:
+            for each in _beginnings(name):
+                self._listed[each].append(name)
 
     def joined(self, names: Sequence[str]) -> dict[str, Floats | str]:
         """Return each name's rows or the reason why it cannot have any, if the table lists it."""
-        namesakes: dict[str, dict[str, _Name]] = defaultdict(dict)
-        for text in names:
-            name = _name(text)
-            namesakes[name[0]][text] = name
+        asked = {text: _beginnings(_name(text)) for text in names}
+        namesakes = Counter(chain.from_iterable(asked.values()))
         found: dict[str, Floats | str] = {}
-        for stem, own in namesakes.items():
-            listed = self._rows.get(stem, {})
-            for text, name in own.items() if listed else ():
-                best = max(listed, key=lambda each: _likeness(name, each))
-                rivals = [_likeness(name, each) for each in listed if each != best]
-                rivals += [_likeness(other, best) for key, other in own.items() if key != text]
-                if max(rivals, default=0) < _likeness(name, best):
-                    found[text] = self._checked(np.array(listed[best]))
-                elif max(rivals) == _likeness(name, best):
-                    found[text] = f"{self.title} does not tell it from another file of that name"
+        for text, own in asked.items():
+            if not (shared := next((each for each in own if each in self._listed), None)):
+                continue
+            best = self._listed[shared][0]
+            if best != shared and namesakes[best[: len(shared) + 1]]:
+                continue  # The row is more like another file.
+            if len(self._listed[shared]) > 1 or namesakes[shared] > 1:
+                found[text] = f"{self.title} does not tell it from another file of that name"
+            else:
+                found[text] = self._checked(np.array(self._rows[best]))
         return found
 
     def _checked(self, rows: Floats) -> Floats | str:

@@ -34,6 +34,7 @@ class Matrix(QWidget):
         self.as_shares = False
         self.cell: tuple[int, int] | None = None
         self.advice = ""
+        self._widest = 0
 
     def show_counts(
         self, confusion: Confusion | None, classes: Sequence[str] = (), colours: Sequence[str] = ()
@@ -41,6 +42,7 @@ class Matrix(QWidget):
         if list(classes) != list(self.classes):
             self.cell = None
         self.confusion, self.classes, self.colours = confusion, classes, colours
+        self._widest = max(map(self.fontMetrics().horizontalAdvance, classes), default=0)
         self.update()
 
     def set_shares(self, on: bool) -> None:
@@ -50,8 +52,7 @@ class Matrix(QWidget):
     def box(self, row: int, column: int) -> QRectF:
         """Return a cell's place. Row or column -1 is a heading, and one past the last a margin."""
         count = len(self.classes)
-        widest = max(map(self.fontMetrics().horizontalAdvance, self.classes))
-        left = min(max(widest + 26, 76), self.width() // 4)
+        left = min(max(self._widest + 26, 76), self.width() // 4)
         width = (self.width() - left - _MARGIN * self._margins) / count
         height = (self.height() - _EDGE * (2 + self._margins)) / count
         xs = {-1: (0, left), count: (left + count * width, _MARGIN)}
@@ -126,8 +127,12 @@ class Matrix(QWidget):
                     )
 
     def _cell_at(self, at: QPointF) -> tuple[int, int] | None:
-        classes = range(len(self.classes) if self.confusion else 0)
-        return next(((i, j) for i in classes for j in classes if self.box(i, j).contains(at)), None)
+        if not self.confusion:
+            return None
+        first, classes = self.box(0, 0), range(len(self.classes))
+        row = int((at.y() - first.top()) // first.height())
+        column = int((at.x() - first.left()) // first.width())
+        return (row, column) if row in classes and column in classes else None
 
     def _describe(self, row: int, column: int) -> str:
         assert self.confusion

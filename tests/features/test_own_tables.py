@@ -16,6 +16,8 @@ from tenor.core.formats.importing import open_data
 from tenor.core.learning.dataset import Dataset
 from tenor.core.learning.items import items_of
 from tenor.core.learning.model_file import load_model, save_model
+from tenor.core.learning.own_features import OwnTable
+from tenor.core.work import quiet
 
 ARFF = """% made by openSMILE
 @RELATION features
@@ -154,3 +156,12 @@ def test_a_table_in_parts_is_scored_fused_saved_and_run(tmp_path, speech):
         predict(tmp_path / "0.wav", model)
     with pytest.raises(TenorError, match="has the target"):
         evaluate(data, target="mood", features=name)
+
+
+def test_thousands_of_namesakes_are_told_apart_by_their_folders(tmp_path):
+    names = [f"session{i}/audio.wav" for i in range(20_000)]
+    values = np.arange(20_000, dtype=np.float32)[:, None]
+    FeatureTable(values, ["x"], names).save(path := tmp_path / "features.csv")
+    table = OwnTable(sound_sets(sets_in(f"table:{path}"))[0], quiet)
+    found = table.joined([f"/corpus/{name}" for name in names])
+    assert [rows[0, 0] for rows in found.values()] == list(range(20_000))
