@@ -1,6 +1,7 @@
 """Reviews in a project: storing, comparing and deleting them, and the demo."""
 
 import shutil
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 from importlib.resources import files
@@ -57,14 +58,16 @@ def entry_of(review: Review) -> Entry:
     return Entry(review.title, review.person, review.date, review.mode)
 
 
-def entries(project: Project, corpus: Corpus, progress: Progress = quiet) -> dict[int, Entry]:
-    """Read every review, by its recording's id. Any thread may call this."""
-    found = {}
-    for key in reviewed(project) & corpus.recordings.keys():
+def entries(
+    project: Project, recordings: Iterable[Recording], progress: Progress = quiet
+) -> dict[int, Entry]:
+    """Read these recordings' reviews, by their ids. Any thread may call this."""
+    found, known = {}, reviewed(project)
+    for recording in (each for each in recordings if each.id in known):
         progress("Reading earlier attempts", 0, 0)
         with suppress(FileError):  # It says so when it is opened itself.
-            if review := load_review(project, corpus.recordings[key]):
-                found[key] = entry_of(review)
+            if review := load_review(project, recording):
+                found[recording.id] = entry_of(review)
     return found
 
 
@@ -72,9 +75,10 @@ def earlier_attempts(
     project: Project, corpus: Corpus, recording: int, review: Review, progress: Progress = quiet
 ) -> list[Attempt]:
     """Return the same person's last few attempts before this, in the same mode, oldest first."""
+    others = corpus.recordings.values() if review.person else ()
     before = sorted(
         (other.date, key)
-        for key, other in (entries(project, corpus, progress) if review.person else {}).items()
+        for key, other in entries(project, others, progress).items()
         if (fold(other.person), other.mode) == (fold(review.person), review.mode)
         and key != recording
         and (other.date, key) < (review.date, recording)

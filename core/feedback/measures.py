@@ -15,6 +15,7 @@ from tenor.core.feedback.dialogue import Dialogue
 from tenor.core.feedback.review import CONTOUR_STEP, Review, Turn
 
 Span = tuple[float, float]
+UNAVAILABLE = "unavailable"
 _FEWEST_VALUES = 20
 
 
@@ -205,7 +206,7 @@ class Measure:
 
     def shown(self, number: float | None) -> str:
         if number is None:
-            return "unavailable"
+            return UNAVAILABLE
         return duration(number) if self.unit == "time" else self.unit.format(number)
 
 

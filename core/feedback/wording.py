@@ -52,7 +52,8 @@ _CONTACT = re.compile(r"(?:hello|hi|sorry|pardon|ok|okay|yeah|yes|no|right|alrig
 
 def without_mark_up(text: str) -> str:
     """Drop tags such as `<UNSURE>` and notes such as `[laughs]`. Words between tags stay."""
-    return re.sub(r" (?=[,.?!])", "", " ".join(_MARK_UP.sub(" ", text).split())).lstrip(",. ")
+    plain = " ".join(_MARK_UP.sub(" ", text).split())
+    return re.sub(r",? (?=[,.?!])", "", plain).lstrip(",. ")
 
 
 def words_in(text: str) -> list[str]:

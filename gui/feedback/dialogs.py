@@ -5,13 +5,13 @@ from dataclasses import replace
 from textwrap import shorten
 from typing import Any
 
-from PySide6.QtCore import QDateTime, Qt, QTimer
+from PySide6.QtCore import QDateTime, Qt, QTime, QTimer
 from PySide6.QtWidgets import (
     QCheckBox,
     QCompleter,
     QDateTimeEdit,
-    QDoubleSpinBox,
     QLineEdit,
+    QTimeEdit,
     QWidget,
 )
 
@@ -30,6 +30,7 @@ from tenor.gui.session import Session
 from tenor.gui.widgets.basic import Choice, Elided, column, disable, label, row
 from tenor.gui.widgets.dialogs import Dialog, confirm, form
 
+_ZERO = QTime(0, 0)
 _RUBRIC = "feedback rubric"
 
 
@@ -88,12 +89,10 @@ class MomentDialog(Dialog):
         self.tag.setEditable(True)
         self.tag.setEditText("")
         self.kind, self.note = Choice("Kind", KINDS), QLineEdit()
-        self.times = QDoubleSpinBox(), QDoubleSpinBox()
-        for box, seconds in zip(self.times, span, strict=True):
-            box.setRange(0, desk.review.seconds if desk.review else 0)
-            box.setDecimals(1)
-            box.setSuffix(" s")
-            box.setValue(seconds)
+        self.times = [QTimeEdit(_ZERO.addMSecs(round(1000 * seconds))) for seconds in span]
+        for box in self.times:
+            box.setDisplayFormat("H:mm:ss")
+            box.setCurrentSection(QTimeEdit.Section.SecondSection)
         fields = form(
             {
                 "Tag from your rubric": self.tag,
@@ -106,7 +105,8 @@ class MomentDialog(Dialog):
         super().__init__(parent, "Add a moment", "Add", self._add, fields)
 
     def _add(self) -> None:
-        tag, (start, end) = self.tag.currentText().strip(), (box.value() for box in self.times)
+        tag = self.tag.currentText().strip()
+        start, end = (_ZERO.msecsTo(box.time()) / 1000 for box in self.times)
         self._desk.apply(edits.add_moment, start, end, self.kind.value(), tag, self.note.text())
         self._session.settings.setValue(_RUBRIC, "\n".join(dict.fromkeys([*self._rubric, tag])))
 

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from tenor.core.feedback.measures import Conversation, measures_of
+from tenor.core.feedback.measures import UNAVAILABLE, Conversation, measures_of
 from tenor.core.feedback.report import comparison
 from tenor.core.feedback.summary import Attempt
 from tenor.gui.feedback.desk import Desk
@@ -55,7 +55,7 @@ class _Table(QTableWidget):
                         item.setTextAlignment(
                             Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
                         )
-                    if text == "unavailable":
+                    if text == UNAVAILABLE:
                         item.setFont(slanted)
 
 
@@ -93,18 +93,22 @@ class MeasuresPanel(QWidget):
             return
         c = found.conversation
         measure = measures_of(c.review)[at.row()]
-        value = found.values[at.column() - 1 if at.column() else c.review.learner][measure.key]
+        who = at.column() - 1 if at.column() else c.review.learner
+        value = found.values[who][measure.key]
         self.definition.setText(f"{measure.definition} {value.note}")
         if measure.key == "interruptions":
             self.spans.show_spans(c, interruptions=c.interruptions)
         else:
-            self.spans.show_spans(c, value.spans)
+            self.spans.show_spans(c, value.spans, who)
 
 
 class ComparePanel(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.table = _Table("Earlier attempts")
+        self.table.setWordWrap(True)
+        self.table.horizontalHeader().setStretchLastSection(False)
+        self.table.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
         self.advice = label(role="muted", wrap=True)
         self.setLayout(layout := column(self.advice, (self.table, 1000), STRETCH))
         layout.setContentsMargins(0, 8, 0, 0)
@@ -114,7 +118,11 @@ class ComparePanel(QWidget):
         self.table.setVisible(bool(rows))
         if rows:
             days = [QDate.fromString(each.date[:10], Qt.DateFormat.ISODate) for each in earlier]
-            self.table.fill([["", *(day.toString("d MMM") for day in days), "This one"], *rows[1:]])
+            heads = ["", *(day.toString("d MMM") for day in days), "This one"]
+            cells = [[each.replace(UNAVAILABLE, "\u2013") for each in own] for own in rows[1:]]
+            self.table.fill([heads, *cells])
+            # Four attempts fit only if the measures' names give way.
+            self.table.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
             for number, each in enumerate(rows[0][1:-1], 1):
                 if head := self.table.horizontalHeaderItem(number):
                     head.setToolTip(tip(each))

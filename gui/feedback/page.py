@@ -28,6 +28,7 @@ from tenor.core.formats.annotations.files import is_annotation
 from tenor.core.project.records import Recording
 from tenor.core.project.store import Project
 from tenor.core.work import Progress
+from tenor.gui.feedback.deleting import ask_to_delete
 from tenor.gui.feedback.desk import Desk
 from tenor.gui.feedback.dialogs import RecordDialog
 from tenor.gui.feedback.projects import (
@@ -66,16 +67,6 @@ _SET_UP = (
 )
 _ONE_VOICE = "A consultation needs two speakers, and Tenor found one. Say what this holds."
 _KEPT = " Comments are kept; corrected turns are not."
-
-
-def _fate_of_file(project: Project, recording: Recording) -> str:
-    if not (file := recording.file):
-        return "Your turn files stay."
-    if not file.exists():
-        return f"Its file is no longer at {file}. If it was moved or renamed, it stays there."
-    if library.is_own_media(project, recording):
-        return "Tenor recorded it, so the file is deleted too."
-    return f"The file stays at {file}."
 
 
 class _UndoKeys(QObject):
@@ -161,19 +152,19 @@ class FeedbackPage(Page):
         if project is not self._project:
             self._project, self._turn_files, current = project, {}, None
             self.list.show_recordings([], set())
-            if project:
-                self.session.jobs.start(
-                    "",
-                    partial(library.entries, project, corpus),
-                    done=self.list.add_entries,
-                    failed=self.banner.show_error,
-                )
         if project:
             library.drop_orphans(project)
         done = library.reviewed(project) if project else set()
         recordings = corpus.recordings.values()
         listed = [e for e in recordings if e.path or e.id in done or e.id in self._turn_files]
         self.list.show_recordings(listed, done)
+        if project and (unread := self.list.unread()):
+            self.session.jobs.start(
+                "",
+                partial(library.entries, project, unread),
+                done=self.list.add_entries,
+                failed=self.banner.show_error,
+            )
         earlier = practice_path().exists() and not is_open(self.session, practice_path())
         self.earlier.setVisible(earlier)
         ranked = [
@@ -192,6 +183,8 @@ class FeedbackPage(Page):
 
     def _show(self) -> None:
         recording, review, busy = self.desk.recording, self.desk.review, self.desk.busy
+        if not recording:
+            self.list.move_to(None)
         disable(self.delete, None if recording else "No recording is chosen.")
         if review and not self._setting_up:
             self.view.show_review(review)
@@ -301,38 +294,8 @@ class FeedbackPage(Page):
         RecordDialog(self, self.session, keep).open()
 
     def _ask_delete(self) -> None:
-        project, recording = self.session.project, self.desk.recording
-        if not (project and recording):
-            return
-
-        def let_go() -> None:
-            self.desk.cancel(recording)
-            self._choose(None)
-            self.session.hush()
-            if recording.file:
-                self.session.pictures.forget(recording.file)
-
-        def finish(_: None) -> None:
-            let_go()
-            self._turn_files.pop(recording.id, None)
-            if recording.id in project.corpus.recordings:
-                self.session.edit(library.delete_recording, recording)
-
-        def delete() -> None:
-            let_go()
-            self.session.jobs.start(
-                f"Deleting {recording.name}",
-                lambda _: library.erase_copies(project, recording),
-                done=finish,
-                failed=lambda why: self.banner.show_error(f"Nothing was deleted yet. {why}"),
-            )
-
-        text = (
-            f"Delete {recording.name} from this project, with its transcript, labels, comments "
-            f"and cached features? This cannot be undone.\n\n{_fate_of_file(project, recording)} "
-            "Reports that you saved, and models that learnt from it, stay as they are."
-        )
-        dialogs.confirm(self, "Delete the recording", text, "Delete", delete)
+        if recording := self.desk.recording:
+            ask_to_delete(self, self.session, self.desk, recording, self.banner.show_error)
 
     def _open_project(self, path: Path) -> bool:
         try:

@@ -19,7 +19,7 @@ def demo_path() -> Path:
 
 
 def is_open(session: Session, path: Path) -> bool:
-    return bool(session.project and session.project.path.resolve() == path.resolve())
+    return bool(session.project and session.project.is_at(path))
 
 
 def use(session: Session, path: Path) -> Project:

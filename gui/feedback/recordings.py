@@ -58,6 +58,11 @@ class RecordingList(QListView):
         rows.entries = {key: each for key, each in rows.entries.items() if key in reviewed}
         rows.endResetModel()
 
+    def unread(self) -> list[Recording]:
+        """Return those with a review whose title is not known yet."""
+        wanted = self._rows.reviewed - self._rows.entries.keys()
+        return [each for each in self._rows.recordings if each.id in wanted]
+
     def add_entries(self, entries: dict[int, Entry]) -> None:
         """Those of reviews that were stored while these were being read are newer, and stay."""
         self._rows.entries = entries | self._rows.entries

@@ -87,7 +87,7 @@ class ReviewView(QWidget):
             self._legend,
             self.score,
             row((self.hint, 1), self.recognise, self.split),
-            (row((self.turns, 3), (self.video, 2)), 3),
+            (row((self.turns, 5), (self.video, 2)), 3),
         )
 
         self.moments = MomentsPanel(desk, self.play, self._ask_moment)

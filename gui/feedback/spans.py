@@ -32,7 +32,9 @@ class _Rows(QAbstractTableModel):
         self.dialogue: Dialogue | None = None
         self.spans: Sequence[Span] = ()
         self.interruptions: Sequence[Interruption] = ()
-        self._icon = theme.icon("play", "accent")
+        self.speaker = 0
+        self._play = theme.icon("play", "accent")
+        self._marks = theme.icon("radiobox-blank", "muted"), theme.icon("radiobox-marked", "accent")
 
     def rowCount(self, parent: Index = _ROOT) -> int:
         return len(self.spans)
@@ -50,8 +52,9 @@ class _Rows(QAbstractTableModel):
         assert self.dialogue
         if self.interruptions:
             return f"{self.dialogue.review.speakers[self.interruptions[row].by.speaker]} cut in?"
-        lines = self.dialogue.quoted(*self.spans[row]) or self.dialogue.quoted(*self.heard(row))
-        return " ".join(lines)
+        said = self.dialogue.words_between(*self.spans[row])
+        own = [text for speaker, text in said if speaker == self.speaker]
+        return " ".join(own or self.dialogue.quoted(*self.heard(row)))
 
     def data(self, index: Index, role: int = _ROLE.DisplayRole) -> Any:
         row, column = index.row(), index.column()
@@ -61,10 +64,15 @@ class _Rows(QAbstractTableModel):
             return {TIME: clock(self.spans[row][0]), YES: "Yes", NO: "No"}[column]
         if role == _ROLE.ToolTipRole and self.dialogue:
             return tip("\n".join(self.dialogue.quoted(*self.heard(row))))
-        if role == _ROLE.CheckStateRole and column in (YES, NO) and self.interruptions:
+        if column == TIME and role == _ROLE.DecorationRole:
+            return self._play
+        if column in (YES, NO) and self.interruptions:
             chosen = self.interruptions[row].counts is (column == YES)
-            return Qt.CheckState.Checked if chosen else Qt.CheckState.Unchecked
-        return self._icon if role == _ROLE.DecorationRole and column == TIME else None
+            if role == _ROLE.AccessibleDescriptionRole:
+                return "chosen" * chosen
+            if role == _ROLE.DecorationRole:
+                return self._marks[chosen]
+        return None
 
 
 class SpanList(QTableView):
@@ -94,6 +102,7 @@ class SpanList(QTableView):
         self,
         dialogue: Dialogue | None,
         spans: Sequence[Span] = (),
+        speaker: int = 0,
         interruptions: Sequence[Interruption] = (),
     ) -> None:
         """If the spans are the same as before, the list keeps its place."""
@@ -102,6 +111,7 @@ class SpanList(QTableView):
         if new := spans != rows.spans:
             rows.beginResetModel()
         rows.dialogue, rows.spans, rows.interruptions = dialogue, spans, interruptions
+        rows.speaker = speaker
         if new:
             rows.endResetModel()
         for column in (YES, NO):

@@ -18,6 +18,7 @@ TIME, SPEAKER, WORDS = range(3)
 _ROLE = Qt.ItemDataRole
 _ROOT = QModelIndex()
 _ROW_MARGIN = 6
+_DOT_AND_TICK, _WIDEST_NAME = 48, 150
 
 
 class _Rows(QAbstractTableModel):
@@ -95,7 +96,8 @@ class TurnList(QTableView):
     def show_review(self, review: Review | None) -> None:
         self.rows.show_review(review)
         self.setColumnWidth(TIME, 58)
-        self.setColumnWidth(SPEAKER, 118)
+        widths = map(self.fontMetrics().horizontalAdvance, review.speakers if review else ())
+        self.setColumnWidth(SPEAKER, min(max(widths, default=0) + _DOT_AND_TICK, _WIDEST_NAME))
         self.setColumnHidden(SPEAKER, not review or len(review.speakers) < 2)
         self._fit_rows()
 

@@ -92,6 +92,7 @@ def test_from_one_channel_an_interruption_counts_only_once_it_is_confirmed():
 
 
 def test_mark_up_is_not_speech():
+    assert wording.without_mark_up("You know, <UNIN/>, rest.") == "You know, rest."
     text = "<UNIN/> Um, <UNSURE>my knee</UNSURE> [laughs] hurts <INAUDIBLE_SPEECH/>. 3 < 4"
     assert wording.without_mark_up(text) == "Um, my knee hurts. 3 < 4"
 

@@ -1,6 +1,7 @@
 """The Feedback page, driven as a trainer would."""
 
 import shutil
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -58,6 +59,7 @@ def test_the_demo_opens_analysed_plays_and_compares(ui, page, room):
     view = page.view
     assert "synthetic" in view.subtitle.text() and "scored" in view.score.text()
     assert ui.window.size().toTuple() == (1280, 720)
+    assert page.list.model().index(1).data() == "Demo consultation, attempt 2\nDemo student"
     card = view.moments.cards[1]
     ui.click(card.play)
     ui.until(lambda: view.timeline.canvas.time > card.moment.start + 0.2)
@@ -91,11 +93,13 @@ def test_the_trainers_work_reaches_the_report_and_the_pdf(ui, page, tmp_path):
     dropped = view.moments.cards[1].moment.title
     ui.click(view.moments.cards[1].drop)
     ui.settle()
+    view.timeline.canvas.select((61.5, 70))
     ui.click(view.moments.add)
     ui.answer("Add")
     assert "needs a tag" in ui.dialog().banner.text()
     ui.type(ui.dialog().tag, "Greets <warmly>")
     ui.answer("Add")
+    assert stored(ui, page).added[-1][3:5] == (61.5, 70)
     ui.click(view.names)
     ui.dialog().names[1].clear()
     ui.type(ui.dialog().names[1], "Mr Hale")
@@ -297,3 +301,15 @@ def test_analysing_again_replaces_a_damaged_review_but_not_a_newer_one(ui, page,
     ui.settle()
     assert (project.document("feedback", str(recording.id)) == data) == kept
     assert ("newer Tenor" in page.banner.text()) == kept
+
+
+def test_this_attempt_stays_in_view_beside_three_earlier_ones(ui):
+    for day in range(4):
+        page = open_files(ui, CONSULTATION / f"attempt-{day % 2 + 1}.vtt")
+        ui.settle()
+        page.desk.edit(replace, person="Ana", date=f"2026-03-2{day}T10:00:00")
+    page.view.tabs.setCurrentWidget(page.view.compare)
+    ui.settle()
+    table = page.view.compare.table
+    assert table.columnCount() == 5
+    ui.until(lambda: table.horizontalHeader().length() <= table.viewport().width(), 5)

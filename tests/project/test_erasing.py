@@ -1,9 +1,18 @@
+import shutil
+import sqlite3
+from contextlib import closing
+
+import pytest
+from support import FIXTURES
+
 from tenor.core import evaluate, open_data
 from tenor.core.bench.findings import Findings
 from tenor.core.bench.report import report_html
 from tenor.core.bench.storage import History
 from tenor.core.feedback.library import delete_recording, erase_copies
 from tenor.core.formats.projects import new_project
+from tenor.core.project.edits import relink
+from tenor.core.project.store import Project
 
 
 def test_deleting_a_recording_takes_its_words_out_of_stored_runs(tmp_path, empty_cache):
@@ -20,3 +29,23 @@ def test_deleting_a_recording_takes_its_words_out_of_stored_runs(tmp_path, empty
     held += project.path.read_bytes().decode(errors="ignore")
     assert "story-02.opus" in held
     assert gone.name not in held and words not in held
+
+
+def cached_rows(folder):
+    with closing(sqlite3.connect(folder / "features.sqlite")) as db:
+        return db.execute("SELECT count(*) FROM features").fetchone()[0]
+
+
+@pytest.mark.parametrize("relinked", [False, True])
+def test_deleting_a_renamed_recording_takes_its_features_out_of_the_cache(
+    tmp_path, empty_cache, relinked
+):
+    folder = shutil.copytree(FIXTURES / "v1", tmp_path / "v1")
+    with Project(folder / "demo.tenor") as project:
+        evaluate(project.corpus, target="arousal", features="mrcg", split="random:2")
+        before, gone = cached_rows(empty_cache), next(iter(project.corpus.recordings.values()))
+        moved = gone.file.rename(folder / "renamed.opus")
+        if relinked:
+            relink(project, {gone.id: moved})
+        erase_copies(project, project.corpus.recordings[gone.id])
+    assert cached_rows(empty_cache) == before - 1 and moved.exists()
