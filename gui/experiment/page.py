@@ -105,7 +105,8 @@ class ExperimentPage(ProjectPage):
                 design = Design.from_dict(json.loads(self.session.setting("recipe")))
             self.form.set_design(design)
             self._recall()
-        self._check()
+        # The estimate's worker would compete with the page's first painting.
+        self._settling.start()
         self.results.check_labels()
 
     def _recall(self) -> None:
