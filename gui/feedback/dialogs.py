@@ -117,6 +117,7 @@ class RecordDialog(Dialog):
     def __init__(self, parent: QWidget, session: Session, keep: Callable[[Tape], Any]) -> None:
         self._session, self._keep = session, keep
         self.capture: Capture | None = None
+        session.hush()  # Or the last recording would be heard in this one.
         self.microphones = Microphones(session)
         self.consent = QCheckBox("Everyone who will be heard has agreed to be recorded")
         self.level, self.clock = LevelBar(), label("0:00", "title")
@@ -161,6 +162,7 @@ class RecordDialog(Dialog):
             return
         self.capture = capture
         self.yes.setText("Stop and analyse")
+        self.yes.setFocus()
         for each in (self.microphones, self.consent):
             disable(each, "Recording has begun.")
         self._timer.start()

@@ -64,6 +64,9 @@ def test_the_demo_opens_analysed_plays_and_compares(ui, page, room):
     ui.click(card.play)
     ui.until(lambda: view.timeline.canvas.time > card.moment.start + 0.2)
     assert view.timeline.playing
+    ui.click(page.record)
+    assert ui.session.player.position() is None
+    ui.answer("Cancel")
     click_cell(ui, page.list, 1, 0)
     ui.settle()
     table = view.compare.table
