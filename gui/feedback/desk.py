@@ -56,6 +56,7 @@ class Desk(QObject):
         self._jobs: dict[int, Job] = {}
         self._finding: Job | None = None
         self._comparing: Job | None = None
+        self._compared: library.Entry | None = None
 
     @property
     def busy(self) -> bool:
@@ -66,26 +67,29 @@ class Desk(QObject):
         for job in filter(None, (self._finding, self._comparing)):
             job.cancel()
         self.recording, self.review, self.findings = recording, None, None
-        self.earlier, self.history, self.undone = [], [], []
+        self.earlier, self.history, self.undone, self._compared = [], [], [], None
         self.changed.emit()
         if review := recording and self._stored(recording):
             self._show(review)
 
     def _show(self, review: Review) -> None:
+        """Each job starts once the window has done its part, so that they do not compete."""
+
         def found(findings: Findings) -> None:
             self.findings = findings
             self.worked_out.emit()
+            if self._compared != (entry := library.entry_of(review)):
+                self._compared = entry
+                self._comparing = start(self.attempts(), done=compared, replaces=self._comparing)
 
         def compared(earlier: list[Attempt]) -> None:
             self.earlier = earlier
             self.worked_out.emit()
 
-        old, self.review, self._typing = self.review, review, []
+        self.review, self._typing = review, []
+        self.changed.emit()
         start = partial(self._session.jobs.start, "", failed=self.failed.emit)
         self._finding = start(lambda _: findings_of(review), done=found, replaces=self._finding)
-        if not old or library.entry_of(old) != library.entry_of(review):
-            self._comparing = start(self.attempts(), done=compared, replaces=self._comparing)
-        self.changed.emit()
 
     def attempts(self) -> Callable[[Progress], list[Attempt]]:
         """Return the work of finding the student's earlier attempts, for a job to do."""
