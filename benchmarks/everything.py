@@ -1,191 +1,114 @@
-"""Time each feature set, classifier, import, export and page, on a small and a large input.
+"""Time each feature set, classifier, import, export and page, by every route, beside a baseline.
 
-python benchmarks/everything.py [sets] [classifiers] [files] [window]
+python benchmarks/everything.py [sets] [classifiers] [files] [pages] [--only TEXT] [--write]
 
-Each table is printed in Markdown. Where there is a baseline, the row with the least lead is first.
-Small is the demo (63 stories); large is nEMO (1,103 clips), which nothing was tuned on for speed.
+Each part gives a Markdown table, whose row with the least lead is first. `--write` also puts the
+tables into docs/benchmarks.md. Each route runs in a process of its own.
 """
 
-import sys
+import argparse
+import os
+import re
 import tempfile
 import warnings
-from collections.abc import Callable, Iterable
+from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
 from functools import partial
+from importlib import import_module
 from pathlib import Path
+from time import perf_counter
+from typing import Any
 
-import numpy as np
-from common import NEMO, TENOR, clips, machine, run, timed
+from common import ROOT, TENOR, machine, run
+from timing.job import Job
 
-from tenor.core import evaluate, extract_features, open_data
-from tenor.core.features.sets import FEATURE_SETS
-from tenor.core.features.spec import SoundSet
-from tenor.core.learning.choices import CLASSIFIERS
-from tenor.core.work import blas_threads, quiet
-
-
-def table(heads: Iterable[str], rows: Iterable[Iterable[object]]) -> None:
-    lines = [
-        list(heads),
-        *([f"{c:.2f}" if isinstance(c, float) else str(c) for c in r] for r in rows),
-    ]
-    lines.insert(1, ["---"] * len(lines[0]))
-    print("", *(f"| {' | '.join(line)} |" for line in lines), sep="\n", flush=True)
+PARTS = {"sets": "methods", "classifiers": "methods", "files": "files", "pages": "pages"}
+ROUTES = {"api": "Python", "command": "Command", "window": "Window", "plain": "Baseline's"}
+_QUICK_SECONDS, _TRIES = 1, 3
 
 
-def speed(vector: Callable[[np.ndarray], object], sounds: list[np.ndarray]) -> int:
-    return round(sum(map(len, sounds)) / 16_000 / timed(lambda: [*map(vector, sounds)]))
+def jobs(part: str, folder: Path, only: str) -> Iterator[Job]:
+    listed = getattr(import_module(f"timing.{PARTS[part]}"), part)(folder)
+    return (job for job in listed if only.lower() in job.name.lower())
 
 
-def sets() -> None:
-    short = clips(NEMO, every=60)
-    joined = np.concatenate(clips(NEMO, every=30))
-    long = list(joined[: 10 * 80_000].reshape(10, -1))
-    rows = []
-    with blas_threads(1):
-        for spec in FEATURE_SETS.values():
-            if isinstance(spec, SoundSet):
-                (vector := spec.load(quiet).vector)(short[0])
-                rows.append([f"`{spec.name}`", speed(vector, short), speed(vector, long)])
-    table(
-        ["Seconds of audio a second, one core", "Short clips", "5 s chunks"],
-        sorted(rows, key=lambda r: r[1]),
-    )
+def _once(job: Job, route: str, given: Any, bench: Any) -> tuple[float, float]:
+    """Return the seconds, and the longest stall of the window."""
+    job.before(given)
+    work = getattr(job, route)
+    if route == "command":
+        return run([*TENOR, *work(given)]).seconds, 0
+    if route == "window":
+        bench.reopen()
+        return bench.settle(work(bench, given)), bench.stall
+    began = perf_counter()
+    share = work(given)
+    return (perf_counter() - began) / (share if isinstance(share, float) else 1), 0
 
 
-def classifiers() -> None:
-    from sklearn import (
-        discriminant_analysis,
-        ensemble,
-        linear_model,
-        naive_bayes,
-        neighbors,
-        svm,
-        tree,
-    )
-    from sklearn.model_selection import LeaveOneGroupOut, cross_val_predict
-    from sklearn.pipeline import make_pipeline
-    from sklearn.preprocessing import StandardScaler
-
+def measure(part: str, folder: Path, only: str, route: str) -> dict[str, list[tuple[float, float]]]:
+    """Take the median of three tries of what is quick, after one try that loads the libraries."""
     warnings.simplefilter("ignore")
-    plain = {
-        "lda": discriminant_analysis.LinearDiscriminantAnalysis(),
-        "svm": svm.SVC(kernel="linear"),
-        "blend": linear_model.RidgeClassifier(),
-        "logistic": linear_model.LogisticRegression(max_iter=2000),
-        "rbf-svm": svm.SVC(),
-        "1nn": neighbors.KNeighborsClassifier(1),
-        "bayes": naive_bayes.GaussianNB(),
-        "tree": tree.DecisionTreeClassifier(),
-        "forest": ensemble.RandomForestClassifier(),
-    }
-    corpus = open_data(NEMO)
-    x = extract_features(corpus).values
-    y, speakers = (
-        [own[0].text for own in corpus.by_tier[t].values()] for t in ("emotion", "speaker")
-    )
-    rows = []
-    for name in CLASSIFIERS:
-        small = partial(evaluate, "demo", features="mrcg", classifier=name, c=1)
-        small()
-        ours = timed(partial(evaluate, corpus, classifier=name, c=1))
-        command = run([*TENOR, "evaluate", NEMO, "--classifier", name, "--c", 1]).seconds
-        model = make_pipeline(StandardScaler(), plain[name])
-        theirs = timed(
-            partial(
-                cross_val_predict,
-                model,
-                x,
-                y,
-                groups=speakers,
-                cv=LeaveOneGroupOut(),
-                n_jobs=-1 if name in ("tree", "forest") else None,
-            )
-        )
-        rows.append([f"`{name}`", timed(small), ours, command, theirs, theirs / ours])
-    heads = [
-        "Cross-validation, s",
-        "API, small",
-        "API, large",
-        "Command, large",
-        "scikit-learn, large",
-        "Lead",
-    ]
-    table(heads, sorted(rows, key=lambda row: row[-1]))
-
-
-def files() -> None:
-    from tenor.core.formats.annotations.files import FORMATS, read_annotations, write_annotations
-    from tenor.core.formats.annotations.model import Cue, Track
-
-    rows = []
-    with tempfile.TemporaryDirectory() as folder:
-        for each in FORMATS.values():
-            path, row = Path(folder, f"a{each.suffixes[0]}"), [each.title]
-            for count in (100, 20_000):
-                tracks = [
-                    Track(
-                        "mood", "interval", [Cue(i, i + 0.5, f"class{i % 6}") for i in range(count)]
-                    )
-                ]
-                row += [
-                    timed(partial(write_annotations, path, tracks)),
-                    timed(partial(read_annotations, path)),
-                ]
-            rows.append([*row, run([*TENOR, "convert", path, Path(folder, "b.csv")]).seconds])
-        table(
-            [
-                "Annotation files, s",
-                "Write 100",
-                "Read 100",
-                "Write 20,000",
-                "Read 20,000",
-                "`convert` 20,000",
-            ],
-            rows,
-        )
-        inputs = {"demo": {"data": "demo", "features": "mrcg"}, NEMO: {"data": NEMO}}
-        tables = [extract_features(**each) for each in inputs.values()]
-        rows = [["Open the labels", *(timed(partial(open_data, data)) for data in inputs)]]
-        for suffix in (".npz", ".csv", ".arff"):
-            rows.append(
-                [
-                    f"Write features as {suffix}",
-                    *(timed(partial(t.save, Path(folder, f"f{suffix}"))) for t in tables),
-                ]
-            )
-        table(["API, s", "Small", "Large"], rows)
-
-
-def window() -> None:
-    from window import Bench
-
-    from tenor.gui.window import PAGES
-
-    columns = []
-    for corpus in (None, NEMO):
-        bench = Bench()
-        opening = (
-            bench.import_folder(corpus) if corpus else bench.settle(bench.window.opener.open_demo)
-        )
-        times = {"Import, and the Data page": (opening, bench.stall)}
-        for name in list(PAGES)[2:]:
-            times[f"{name} page"] = bench.settle(bench.window.rail[name].click), bench.stall
-        times["Default experiment, cached"] = (
-            bench.settle(bench.window.page("Data").run.click),
-            bench.stall,
-        )
-        columns.append(
-            {what: f"{s:.2f} s ({1000 * stall:.0f} ms)" for what, (s, stall) in times.items()}
-        )
+    bench, found = import_module("window").Bench() if route == "window" else None, {}
+    for job in jobs(part, folder, only):
+        if getattr(job, route):
+            once = partial(_once, job, route, bench=bench)
+            if route != "command":
+                once(job.inputs[0])
+            found[job.name] = []
+            for given in job.inputs:
+                tries = [once(given)]
+                tries += [once(given) for _ in range(_TRIES - 1) if tries[0][0] < _QUICK_SECONDS]
+                found[job.name].append(sorted(tries)[len(tries) // 2])
+    if bench:
         bench.close()
-    table(
-        ["Window (longest stall)", "Small", "Large"],
-        ([k, *(c[k] for c in columns)] for k in columns[0]),
-    )
+    return found
+
+
+def _figure(value: float) -> str:
+    return f"{float(f'{max(value, 0.001):.2g}'):g}"
+
+
+def table(part: str, folder: Path, only: str) -> str:
+    with ProcessPoolExecutor(1, max_tasks_per_child=1) as pool:
+        found = dict(
+            zip(ROUTES, pool.map(partial(measure, part, folder, only), ROUTES), strict=True)
+        )
+    rows = []
+    for job in jobs(part, folder, only):
+        times = {route: own[job.name] for route, own in found.items() if job.name in own}
+        cells = {"": job.name, "Large input": job.size}
+        cells |= {ROUTES[r]: "; ".join(_figure(s) for s, _ in own) for r, own in times.items()}
+        stall = max(stall for _, stall in times.get("window", [(0, 0)]))
+        lead = times["plain"][1][0] / times["api"][1][0] if job.plain else 0
+        cells |= {"Stall, ms": f"{1000 * stall:.0f}"} if stall else {}
+        cells |= {"Baseline": job.baseline, "Lead": f"{_figure(lead)}x"} if lead else {}
+        rows.append(((lead or float("inf"), -stall), cells))
+    heads = ["", "Large input", "Python", "Command", "Window", "Stall, ms"]
+    heads += ["Baseline", ROUTES["plain"], "Lead"]
+    heads = [head for head in heads if any(head in cells for _, cells in rows)]
+    lines = [heads, ["---"] * len(heads)]
+    lines += ([cells.get(h, "") for h in heads] for _, cells in sorted(rows, key=lambda r: r[0]))
+    return "".join(f"| {' | '.join(line)} |\n" for line in lines)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", default=list(PARTS))
+    choice = parser.add_mutually_exclusive_group()
+    choice.add_argument("--only", default="", help="only the rows with this in their name")
+    choice.add_argument("--write", action="store_true")
+    options = parser.parse_args()
+    print(machine())
+    with tempfile.TemporaryDirectory() as folder:
+        os.environ["TENOR_CACHE"] = str(Path(folder, "cache"))
+        for part in options.parts:
+            print(f"\n{(text := table(part, Path(folder), options.only))}", flush=True)
+            if options.write:
+                page = ROOT / "docs" / "benchmarks.md"
+                old = rf"(?<=<!-- {part} -->\n\n)(\|.*\n)*"
+                page.write_text(re.sub(old, text, page.read_text("utf-8")), "utf-8")
 
 
 if __name__ == "__main__":
-    parts = {each.__name__: each for each in (sets, classifiers, files, window)}
-    print(machine())
-    for part in sys.argv[1:] or parts:
-        parts[part]()
+    main()

@@ -8,8 +8,6 @@ TENOR_TEST_DATA names the folder that holds `emodb/` and `mosi-text/`.
 """
 
 import argparse
-import csv
-import os
 import tempfile
 import time
 from collections.abc import Callable, Sequence
@@ -19,6 +17,8 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from common import DATA, ROOT
+from timing.job import rows_of, table_of
 
 from tenor.core import evaluate
 from tenor.core.audio.media import RATE
@@ -35,14 +35,7 @@ from tenor.core.features.spec import (
 )
 from tenor.core.work import blas_threads, quiet
 
-ROOT = Path(__file__).parent.parent
-DATA = Path(os.environ.get("TENOR_TEST_DATA", ROOT.parent / "shared")).resolve() / "data"
 Row = dict[str, str]
-
-
-def rows_of(path: Path) -> list[Row]:
-    with path.open(encoding="utf-8", newline="") as file:
-        return list(csv.DictReader(file))
 
 
 def mosi_rows() -> list[Row]:
@@ -53,10 +46,7 @@ def mosi_rows() -> list[Row]:
 
 def scored(rows: Sequence[Row], spec: FeatureSet, split: str) -> dict[str, Any]:
     with tempfile.TemporaryDirectory() as folder:
-        with (table := Path(folder, "labels.csv")).open("w", encoding="utf-8", newline="") as file:
-            writer = csv.DictWriter(file, list(rows[0]))
-            writer.writeheader()
-            writer.writerows(rows)
+        table = table_of(rows, Path(folder, "labels.csv"))
         return evaluate(table, target="label", features=spec.name, split=split).results[0].summary()
 
 

@@ -16,8 +16,8 @@ from dataclasses import replace
 from pathlib import Path
 
 import nkululeko_peer
-import numpy as np
 from common import EMODB, NEMO, TENOR, clips, machine, run, timed
+from timing.plain_features import librosa_set
 
 from tenor.core import evaluate, open_data
 from tenor.core.features.sets import FEATURE_SETS
@@ -51,17 +51,6 @@ def command(peer: Path | None) -> None:
         )
 
 
-def plain_librosa(y: np.ndarray) -> np.ndarray:
-    import librosa
-
-    mfcc = librosa.feature.mfcc(y=y, sr=16_000, n_mfcc=40)
-    others = (librosa.feature.chroma_stft, librosa.feature.melspectrogram)
-    others += (librosa.feature.spectral_contrast, librosa.feature.tonnetz)
-    deltas = [librosa.feature.delta(mfcc, order=order) for order in (1, 2)]
-    frames = np.vstack([mfcc, *(each(y=y, sr=16_000) for each in others), *deltas])
-    return np.r_[frames.mean(axis=1), frames.std(axis=1)]
-
-
 def kernels(_: object) -> None:
     import warnings
 
@@ -72,7 +61,7 @@ def kernels(_: object) -> None:
     seconds = sum(map(len, sample)) / 16_000
     peers = {
         "mrcg": ("ComParE", lambda y: compare(y, 16_000)),
-        "librosa": ("librosa", plain_librosa),
+        "librosa": ("librosa", librosa_set),
     }
     with blas_threads(1):
         for name, (title, theirs) in peers.items():

@@ -17,7 +17,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 from threadpoolctl import threadpool_limits
 
-from tenor.cli import output
+from tenor.cli import scores
 from tenor.core import evaluate, open_data
 from tenor.core.audio.sound import Sound
 from tenor.core.bench.design import load_design
@@ -72,8 +72,8 @@ def haider(emodb: Path) -> None:
             seconds = f"{time.perf_counter() - began:.0f} s, {time.process_time() - used:.0f} s"
             print(f"  the {name} columns were full after {seconds} of CPU", flush=True)
         waiting = left
-    output.evaluation(run.outcome)
-    output.findings(investigate(run), mistakes=False)
+    scores.evaluation(run.outcome)
+    scores.findings(investigate(run), mistakes=False)
 
 
 def write_stories(emodb: Path, folder: Path) -> None:
@@ -101,7 +101,7 @@ def atmaja(emodb: Path, stories: Path) -> None:
         began, used = time.perf_counter(), time.process_time()
         run = Run(open_data(data), load_design("atmaja2020"))
         print(f"atmaja2020 on {data}: expected {expected(run):.0f} s", flush=True)
-        output.evaluation(outcome := run.finish())
+        scores.evaluation(outcome := run.finish())
         seconds = f"{time.perf_counter() - began:.0f} s, {time.process_time() - used:.0f} s of CPU"
         print(f"{len(outcome.done)} of {len(outcome.keys)} cells in {seconds}", flush=True)
 

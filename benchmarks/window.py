@@ -2,10 +2,12 @@
 
 import os
 import resource
+import shutil
 import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
+from unittest.mock import patch
 
 os.environ["TENOR_HOME"] = tempfile.mkdtemp(prefix="tenor-benchmark-")
 if not os.environ.get("DISPLAY"):
@@ -14,18 +16,34 @@ if not os.environ.get("DISPLAY"):
 from PySide6.QtCore import QEventLoop, Qt, QTimer
 from PySide6.QtWidgets import QDialog, QWidget
 
+from tenor.core.audio.playback import output_problem
+from tenor.core.places import home_folder
 from tenor.gui.app import application, warm_up
+from tenor.gui.widgets import dialogs
 from tenor.gui.window import Window
 
 
 class Bench:
     def __init__(self) -> None:
-        self.app, self.window = application(), Window()
+        self.app, self._agree = application(), False
+        self._open()
+
+    def reopen(self, *, forget: bool = True) -> None:
+        """Start again with a new window and, if it is to `forget` them, no projects."""
+        self.close()
+        self.window.deleteLater()
+        if forget:
+            shutil.rmtree(home_folder())
+        self._open()
+
+    def _open(self) -> None:
+        self.window = Window()
         self.session = self.window.session
         self.window.resize(1440, 860)
         self.window.show()
         self.window.activateWindow()
         self.session.jobs.start("", warm_up, failed=print)
+        output_problem()
         self.session.failed.connect(print)
         self.stall = 0.0
         self.settle()
@@ -52,7 +70,25 @@ class Bench:
         return time.perf_counter() - began
 
     def settle(self, after: Callable[[], object] = lambda: None) -> float:
-        return self.until(lambda: not self.session.jobs.running(), after)
+        """Do something, and return the seconds until no job is left."""
+
+        def idle() -> bool:
+            if self._agree and not self.session.jobs.running() and (asked := self._dialogs()):
+                asked[-1].accept()
+            return not self.session.jobs.running()
+
+        seconds, self._agree = self.until(idle, after), False
+        return seconds
+
+    def agreeing(self, action: Callable[[], object]) -> None:
+        """Inside `settle`, do something and say yes to what it asks."""
+        self._agree = True
+        action()
+
+    def picking(self, path: Path, action: Callable[[], object]) -> None:
+        """Do something, and give this path where it asks for one."""
+        with patch.multiple(dialogs, pick_folder=lambda *_: path, pick_new_file=lambda *_: path):
+            action()
 
     def rest(self, seconds: float) -> None:
         end = time.perf_counter() + seconds
@@ -62,15 +98,11 @@ class Bench:
         self.until(self.window.isActiveWindow, self.window.activateWindow)
         widget.setFocus()
 
-    def dialog(self) -> QDialog:
-        return [each for each in self.window.findChildren(QDialog) if each.isVisible()][-1]
+    def _dialogs(self) -> list[QDialog]:
+        return [each for each in self.window.findChildren(QDialog) if each.isVisible()]
 
-    def import_folder(self, folder: Path) -> float:
-        looking = self.settle(lambda: self.window.opener.open(folder))
-        stall = self.stall
-        importing = self.settle(self.dialog().yes.click)
-        self.stall = max(self.stall, stall)
-        return looking + importing
+    def import_folder(self, path: Path) -> float:
+        return self.settle(lambda: self.agreeing(lambda: self.window.opener.open(path)))
 
     def close(self) -> None:
         self.window.close()
