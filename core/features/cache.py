@@ -242,9 +242,14 @@ class Cache:
         digests = set()
         with suppress(OSError):
             digests.add(self.digest(path))
-        for name in {path, path.absolute(), path.resolve()}:
+        names = {path, path.absolute(), path.resolve()}
+        for name in names:
             known = db.execute("SELECT digest FROM files WHERE path = ?", (bytes(name),))
             digests.update(digest for (digest,) in known.fetchall())
+        for digest in digests:  # The same bytes under the names that the file had before.
+            known = db.execute("SELECT path FROM files WHERE digest = ?", (digest,))
+            names.update(Path(os.fsdecode(name)) for (name,) in known.fetchall())
+        for name in names:
             query = "SELECT key FROM entries WHERE instr(owners, ?)"
             self._drop(db, db.execute(query, (_owners([name]),)).fetchall())
         for digest in digests:

@@ -47,13 +47,6 @@ def save_review(project: Project, recording: Recording, review: Review) -> None:
     project.put_document(_REVIEW, str(recording.id), data)
 
 
-def drop_orphans(project: Project) -> None:
-    """Drop the reviews of recordings that were removed, once Undo cannot bring those back."""
-    kept = {r.id for c in (*project.done, *project.undone) for r in (*c.remove, *c.add)}
-    for key in reviewed(project) - kept - project.corpus.recordings.keys():
-        project.drop_document(_REVIEW, str(key))
-
-
 def entry_of(review: Review) -> Entry:
     return Entry(review.title, review.person, review.date, review.mode)
 

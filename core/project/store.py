@@ -3,6 +3,7 @@
 import hashlib
 import os
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
@@ -74,8 +75,9 @@ class Project:
             self._records, self._settings = self._database.read()
             self._database.upgrade()
         except FileError:
-            self.close()
+            self._lock.release()
             raise
+        self._drop_orphans()
         # Documents are keyed by id, so the id of a removed recording must not be given out again.
         query = "SELECT max(CAST(key AS INTEGER)) FROM documents WHERE key NOT GLOB '*[^0-9]*'"
         used = [max(each, default=0) for each in self._records.values()]
@@ -92,7 +94,17 @@ class Project:
         return path.is_file() and self.path.is_file() and self.path.samefile(path)
 
     def close(self) -> None:
+        if self._lock.is_locked:
+            self._drop_orphans()
         self._lock.release()
+
+    def _drop_orphans(self) -> None:
+        """Drop the documents of removed recordings, which were kept only for Undo."""
+        with suppress(FileError):  # A project that cannot be written must still open and close.
+            self._database.query(
+                "DELETE FROM documents WHERE key NOT GLOB '*[^0-9]*' "
+                "AND CAST(key AS INTEGER) NOT IN (SELECT id FROM recordings)"
+            )
 
     def __enter__(self) -> "Project":
         return self

@@ -152,8 +152,6 @@ class FeedbackPage(Page):
         if project is not self._project:
             self._project, self._turn_files, current = project, {}, None
             self.list.show_recordings([], set())
-        if project:
-            library.drop_orphans(project)
         done = library.reviewed(project) if project else set()
         recordings = corpus.recordings.values()
         listed = [e for e in recordings if e.path or e.id in done or e.id in self._turn_files]

@@ -9,9 +9,10 @@ from tenor.core import evaluate, open_data
 from tenor.core.bench.findings import Findings
 from tenor.core.bench.report import report_html
 from tenor.core.bench.storage import History
-from tenor.core.feedback.library import delete_recording, erase_copies
+from tenor.core.features.cache import Cache
+from tenor.core.feedback.library import delete_recording, erase_copies, reviewed
 from tenor.core.formats.projects import new_project
-from tenor.core.project.edits import relink
+from tenor.core.project.edits import relink, remove_recordings
 from tenor.core.project.store import Project
 
 
@@ -49,3 +50,25 @@ def test_deleting_a_renamed_recording_takes_its_features_out_of_the_cache(
             relink(project, {gone.id: moved})
         erase_copies(project, project.corpus.recordings[gone.id])
     assert cached_rows(empty_cache) == before - 1 and moved.exists()
+
+
+def test_a_fit_made_before_a_file_was_renamed_is_deleted_with_it(tmp_path, empty_cache):
+    folder = shutil.copytree(FIXTURES / "v1", tmp_path / "v1")
+    with Project(folder / "demo.tenor") as project:
+        gone = next(iter(project.corpus.recordings.values()))
+        with closing(Cache()) as cache:
+            cache.digest(gone.file)
+            cache.put_fit("fit", {"words": "private"}, [gone.file])
+        relink(project, {gone.id: gone.file.rename(folder / "renamed.opus")})
+        erase_copies(project, project.corpus.recordings[gone.id])
+    assert not list((empty_cache / "fits").iterdir())
+
+
+def test_a_removed_recordings_review_goes_once_undo_cannot_bring_it_back(tmp_path):
+    with Project(path := shutil.copy(FIXTURES / "v2/demo.tenor", tmp_path / "a.tenor")) as project:
+        remove_recordings(project, reviewed(project))
+        assert b"amitriptyline" in path.read_bytes()
+        killed = shutil.copy(path, tmp_path / "killed.tenor")
+    with Project(killed) as project:
+        assert all(b"amitriptyline" not in each.read_bytes() for each in (path, killed))
+        assert History(project).runs()
