@@ -8,15 +8,13 @@ import gc
 
 from PySide6.QtCore import QObject, QTimer
 
-from tenor.gui.jobs import Jobs
-
 _TICKS_BETWEEN_FULL_PASSES = 300
+_MOST_OBJECTS_IN_A_PASS = 60_000
 
 
 class Collector(QObject):
-    def __init__(self, jobs: Jobs) -> None:
-        super().__init__(jobs)
-        self._jobs = jobs
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
         self._ticks = 0
         self._timer = QTimer(self, interval=100)
         self._timer.timeout.connect(self._collect)
@@ -25,14 +23,11 @@ class Collector(QObject):
 
     def _collect(self) -> None:
         self._ticks += 1
-        # A full pass is the slow one, so it gives way to a job for a while.
-        full = self._ticks > _TICKS_BETWEEN_FULL_PASSES * (10 if self._jobs.running() else 1)
-        self._ticks *= not full
-        gc.collect(2 if full else 1)
-
-    def keep_what_is_loaded(self) -> None:
-        """Spare later passes the records of a project that has just been read."""
-        gc.freeze()
+        if len(gc.get_objects()) > _MOST_OBJECTS_IN_A_PASS:
+            # So many are a library or a corpus. Once frozen, an object is freed only by its count
+            # of references, so nothing that holds sound or features may be part of a cycle.
+            gc.freeze()
+        gc.collect(1 if self._ticks % _TICKS_BETWEEN_FULL_PASSES else 2)
 
     def stop(self) -> None:
         self._timer.stop()

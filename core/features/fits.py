@@ -5,10 +5,10 @@ import math
 import threading
 import time
 from collections import OrderedDict, defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import closing
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -122,19 +122,19 @@ def readings(
 class Fits:
     """The fits on one dataset. Threads may share it, and never repeat each other's work."""
 
-    def __init__(self, material: Callable[[EncodedSet], Material], resources: Resources) -> None:
-        self._material, self._resources = material, resources
+    def __init__(self, resources: Resources) -> None:
+        self._resources = resources
         self._lock = threading.Lock()
         self._making: dict[str, threading.Lock] = defaultdict(threading.Lock)
         self._kept: OrderedDict[str, Fit] = OrderedDict()
 
-    def get(self, spec: EncodedSet, train: Ints, job: Job, workers: int = 1) -> Fit:
+    def get(self, spec: EncodedSet, material: Material, train: Ints, job: Job, workers: int) -> Fit:
         """Fit a set on the `train` items, and apply it to all. `job.labels` are theirs."""
         if spec.parts:
-            parts = list(in_parallel(lambda p: self.get(p, train, job), spec.parts, workers))
+            fit_part = partial(self.get, material=material, train=train, job=job, workers=1)
+            parts = list(in_parallel(fit_part, spec.parts, workers))
             state = {part.spec.name: part.state for part in parts}
             return Fit(spec, state, np.hstack([part.values for part in parts]))
-        material = self._material(spec)
         if not spec.fitted:
             return self._applied(spec, spec.fit([], job), material, job)
         labels = None

@@ -89,7 +89,7 @@ class Dataset:
         self.items, self.features = list(items), list(features)
         self.resources = resources or Resources()
         self.table_columns: dict[str, list[str]] = {}
-        self.fits = Fits(self.material, self.resources)
+        self._fits = Fits(self.resources)
         self._by_speaker = by_speaker
         self._rows: dict[tuple[str, str], Floats] = {}
         self._materials: dict[str, Material] = {}
@@ -210,6 +210,10 @@ class Dataset:
                 )
             return self._materials[name]
 
+    def fit(self, spec: EncodedSet, train: Ints, job: Job, workers: int = 1) -> Fit:
+        """See `Fits.get`."""
+        return self._fits.get(spec, self.material(spec), train, job, workers)
+
     def fitted_rows(self, fit: Fit, aggregate: str) -> Floats:
         """Return all items' rows in a fitted set. A transcript's row serves each of its chunks."""
         if fit.spec.reads == "text":
@@ -232,7 +236,7 @@ class Dataset:
         if isinstance(spec, EncodedSet):
             everything, workers = np.arange(len(self.items)), cores(self.resources.jobs)
             with blas_threads(1):
-                fit = self.fits.get(spec, everything, Job(progress=steadied(progress)), workers)
+                fit = self.fit(spec, everything, Job(progress=steadied(progress)), workers)
             values, names = self.fitted_rows(fit, aggregate), fit.encoder.columns()
         elif isinstance(spec, SoundSet):
             values, names = self.rows(spec.name, aggregate), spec.load(progress).columns()

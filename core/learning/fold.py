@@ -95,8 +95,7 @@ class Training:
         return runs((np.cumsum(counts) - counts)[at], counts[at])
 
     def _fit(self, spec: EncodedSet, items: Ints) -> Fit:
-        study, fits = self.study, self.study.dataset.fits
-
+        study, fit = self.study, self.study.dataset.fit
         progress = study.dataset.resources.progress
         # Where there are many folds, their count says more than the steps of each fit.
         alone = progress is not quiet and (len(study.plan.folds) == 1 or not len(self.fold.test))
@@ -109,8 +108,8 @@ class Training:
             at = kin.index(spec) // self.cores * self.cores if spec in kin else len(kin)
             with blas_threads(1):
                 together = kin[at : at + self.cores]
-                list(in_parallel(lambda each: fits.get(each, items, job), together, self.cores))
-        return fits.get(spec, items, job, self.cores)
+                list(in_parallel(lambda each: fit(each, items, job), together, self.cores))
+        return fit(spec, items, job, self.cores)
 
     def encoded(self, name: str, aggregate: str, items: Ints | None = None) -> Encoded:
         """Fit a set and its scaler on the training items, and apply them to the fold's.
