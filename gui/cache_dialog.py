@@ -11,9 +11,7 @@ from tenor.gui.widgets.dialogs import Dialog, form
 
 def ask_about_cache(parent: QWidget, session: Session) -> None:
     def start(title: str, work: Work, outcome: str) -> None:
-        session.jobs.start(
-            title, work, done=lambda _: session.said.emit(outcome), failed=session.failed.emit
-        )
+        session.jobs.start(title, work, done=session.saying(outcome), failed=session.failed.emit)
 
     def keep() -> None:
         size = round(limit.value() * 1e9)

@@ -1,7 +1,7 @@
 """What the pages of one window share: the open project, its jobs, and the loudspeaker."""
 
 from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -13,13 +13,14 @@ from tenor.core.project.blind import blinded
 from tenor.core.project.database import SUFFIX
 from tenor.core.project.records import Corpus
 from tenor.core.project.store import Project
-from tenor.gui.jobs import Jobs
+from tenor.gui.jobs import Job, Jobs
 
 if TYPE_CHECKING:
     from tenor.core.audio.playback import Player
     from tenor.gui.timeline.pictures import Pictures
 
 _RECENT = 8
+_MANY_RECORDS = 2000
 _NOTHING = Corpus("", {}, [], [])
 
 
@@ -64,12 +65,23 @@ class Session(QObject):
         super().__init__()
         self.project: Project | None = None
         self.jobs = Jobs()
+        self._editing: tuple[Job, Corpus] | None = None
         self.settings = QSettings(str(home_folder() / "settings.ini"), QSettings.Format.IniFormat)
 
     @property
     def corpus(self) -> Corpus:
         """The project as it stands. Take it on the window's thread, then hand it to a job."""
+        if self._editing and self._editing[0].worker.is_alive():
+            return self._editing[1]
+        self._editing = None
         return self.project.corpus if self.project else _NOTHING
+
+    def editable(self) -> Project:
+        """Return the open project, once any long edit has ended."""
+        assert self.project
+        if self._editing:
+            self._editing[0].worker.join()
+        return self.project
 
     @property
     def annotator(self) -> str:
@@ -90,7 +102,7 @@ class Session(QObject):
         """Keep a choice in the project."""
         try:
             if self.project:
-                self.project.set_setting(key, value)
+                self.editable().set_setting(key, value)
         except TenorError as error:
             self.failed.emit(str(error))
 
@@ -131,13 +143,51 @@ class Session(QObject):
         if self.project is None:
             return False
         try:
-            change(self.project, *arguments, **options)
+            change(self.editable(), *arguments, **options)
         except TenorError as error:
             self.failed.emit(str(error))
             return False
         finally:
             self.changed.emit()
         return True
+
+    def long_edit(
+        self,
+        change: Callable[..., Any],
+        *arguments: Any,
+        then: Callable[[Any], Any] = lambda _: None,
+    ) -> None:
+        """As `edit`, in a job, for a change of many records. `then` gets what it returns.
+
+        Until it ends, the pages see the corpus as it was, and another edit waits its turn.
+        """
+        project, before = self.editable(), self.corpus
+
+        def work(_: object) -> Any:
+            outcome = change(project, *arguments)
+            _ = project.corpus.usage  # Built here, off the window's thread.
+            return outcome
+
+        def ended(report: Callable[[Any], Any], outcome: Any) -> None:
+            job.worker.join()
+            self.changed.emit()
+            report(outcome)
+
+        job = self.jobs.start(
+            "", work, done=partial(ended, then), failed=partial(ended, self.failed.emit)
+        )
+        self._editing = job, before
+
+    def saying(self, text: str) -> Callable[[Any], None]:
+        """Return a callback for a job, which puts a line in the status bar."""
+        return lambda _: self.said.emit(text)
+
+    def step_back(self, *, redo: bool = False) -> None:
+        """Undo the last change, or redo it."""
+        project = self.editable()
+        if changes := project.undone if redo else project.done:
+            many = len(changes[-1].add) + len(changes[-1].remove) > _MANY_RECORDS
+            (self.long_edit if many else self.edit)(Project.redo if redo else Project.undo)
 
     def reveal(self, recording: int, start: float | None = None, end: float | None = None) -> None:
         """Open a recording, or a span of it, in Annotate."""
@@ -157,7 +207,7 @@ class Session(QObject):
         self.hush()
         if self.project:
             self.jobs.cancel_all()
-            self.project.close()
+            self.editable().close()
 
     def close(self) -> None:
         self.jobs.close()

@@ -43,7 +43,11 @@ colours = LIGHT
 _INKS = {name: QColor() for name in ("text", "muted", "accent", "on_accent", "line")}
 
 _SHEET = """
-QMainWindow, QDialog {{ background: {window}; }}
+QMainWindow {{ background: {window}; }}
+QDialog {{ background: {card}; }}
+QDialogButtonBox {{ dialogbuttonbox-buttons-have-icons: 0; }}
+QDialog QPushButton:default {{ border-color: {accent}; }}
+QDialog QListView, QDialog QTableView {{ border: 1px solid {line}; border-radius: 4px; }}
 QFrame#card {{ background: {card}; border-radius: 8px; }}
 QScrollArea, QScrollArea > QWidget > QWidget#body {{ background: transparent; border: none; }}
 QLabel[role="muted"] {{ color: {muted}; }}
@@ -76,9 +80,12 @@ QToolButton#rail {{ background: transparent; color: {muted}; padding: 7px 0; fon
 QToolButton#rail:hover {{ color: {text}; }}
 QToolButton#rail:checked {{ background: {card}; color: {text}; border-color: transparent; }}
 QToolButton#rail:focus {{ border-color: {accent}; }}
-QLineEdit, QPlainTextEdit {{
+QLineEdit, QPlainTextEdit, QAbstractSpinBox {{
     background: {window}; border: 1px solid {line}; border-radius: 5px; padding: 4px; }}
-QLineEdit:focus, QPlainTextEdit:focus {{ border-color: {accent}; }}
+QLineEdit:focus, QPlainTextEdit:focus, QAbstractSpinBox:focus {{ border-color: {accent}; }}
+QAbstractSpinBox::up-button, QAbstractSpinBox::down-button {{ border: none; width: 20px; }}
+QAbstractSpinBox::up-arrow {{ image: url("{icons}/up.svg"); width: 10px; }}
+QAbstractSpinBox::down-arrow {{ image: url("{icons}/down.svg"); width: 10px; }}
 QCheckBox:disabled {{ color: {muted}; }}
 QCheckBox::indicator {{ width: 13px; height: 13px; border: 1px solid {muted}; border-radius: 3px; }}
 QCheckBox::indicator:checked {{

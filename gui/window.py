@@ -9,7 +9,6 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QActionGroup, QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence
 from PySide6.QtWidgets import QApplication, QMainWindow, QStackedWidget, QToolButton
 
-from tenor.core.project.store import Project
 from tenor.gui import theme
 from tenor.gui.collector import Collector
 from tenor.gui.session import Session
@@ -34,8 +33,7 @@ class Window(QMainWindow):
     def __init__(self) -> None:
         super().__init__()
         self.session = session = Session()
-        self._collector = Collector(session.jobs)
-        session.opened.connect(self._collector.keep_what_is_loaded)
+        self._collector = Collector(self)
         self.set_theme(str(session.settings.value("theme", "system")))
         self.opener = Opener(session, self)
         self._pages: dict[str, Page] = {}
@@ -82,7 +80,7 @@ class Window(QMainWindow):
     def show_page(self, name: str) -> Any:
         self._stack.setCurrentWidget(page := self.page(name))
         self.rail[name].setChecked(True)
-        page.setFocus()
+        page.main_control().setFocus()
         return page
 
     def _build_menus(self) -> None:
@@ -95,8 +93,8 @@ class Window(QMainWindow):
         menu.addSeparator()
         menu.addAction("&Quit", "Ctrl+Q", self.close)
         menu = self.menuBar().addMenu("&Edit")
-        self._undo = menu.addAction("", QKeySequence(keys.Undo), lambda: session.edit(Project.undo))
-        self._redo = menu.addAction("", lambda: session.edit(Project.redo))
+        self._undo = menu.addAction("", QKeySequence(keys.Undo), lambda: session.step_back())
+        self._redo = menu.addAction("", lambda: session.step_back(redo=True))
         self._redo.setShortcuts([QKeySequence("Ctrl+Shift+Z"), QKeySequence("Ctrl+Y")])
         menu = self.menuBar().addMenu("&View")
         for number, name in enumerate(PAGES, 1):

@@ -25,6 +25,11 @@ class Driver:
         if at is None:
             at = QPoint(min(8, widget.width() // 2), widget.height() // 2)
         QTest.mouseClick(widget, LEFT, pos=at)
+        self._let_edit_end()
+
+    def _let_edit_end(self):
+        if editing := self.session._editing:
+            self.until(lambda: not editing[0].running)
 
     def drag(self, widget, start, end):
         QTest.mousePress(widget, LEFT, pos=start)
@@ -39,6 +44,7 @@ class Driver:
             self.until(QApplication.activeWindow)
         for key in keys:
             QTest.keySequence(QApplication.focusWidget() or self.window, QKeySequence(key))
+            self._let_edit_end()
 
     def type(self, widget, text):
         widget.setFocus()

@@ -58,7 +58,7 @@ def write_media(path, samples, codec, *, rate=48_000, pictures=(), delay=0.0, op
     with av.open(str(path), "w", options=options or {}) as container:
         if pictures:
             video = container.add_stream("libvpx" if path.suffix == ".webm" else "mpeg4")
-            video.height, video.width = pictures[0][1].shape[:2]
+            video.codec_context.height, video.codec_context.width = pictures[0][1].shape[:2]
             video.codec_context.time_base = Fraction(1, 1000)
         if samples is not None:
             audio = container.add_stream(codec, rate=rate, layout="mono")

@@ -33,6 +33,11 @@ def overlap(a: Segment, b: Segment) -> float:
     return shared / max(a.end - a.start, b.end - b.start) if shared > 0 else 0.0
 
 
+def mostly_shared(a: tuple[float, float], b: tuple[float, float]) -> bool:
+    """Say whether two spans have half of the shorter one in common."""
+    return min(a[1], b[1]) - max(a[0], b[0]) >= min(a[1] - a[0], b[1] - b[0]) / 2
+
+
 def start_of(segment: Segment) -> float:
     return segment.start or 0.0
 

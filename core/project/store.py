@@ -12,7 +12,7 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
-from tenor.core.errors import FileError
+from tenor.core.errors import FileError, TenorError
 from tenor.core.places import home_folder
 from tenor.core.project.database import Database
 from tenor.core.project.records import (
@@ -189,6 +189,8 @@ class Project:
             self.done.append(self.undone.pop())
 
     def _apply(self, remove: tuple[Record, ...], add: tuple[Record, ...]) -> None:
+        if any(each.id not in self._records[type(each)] for each in remove):
+            raise TenorError("Another change had just replaced that, so this one was not made.")
         self._database.write(remove, add)
         for record in remove:
             del self._records[type(record)][record.id]

@@ -139,7 +139,7 @@ class Desk(QObject):
                 raise TenorError("Add a tier first, with the + on the right.")
             if None in arguments:
                 raise TenorError("Select a segment first: click one, or press Alt and an arrow.")
-            change(self.session.project, self.board(tier), *arguments, **options)
+            change(self.session.editable(), self.board(tier), *arguments, **options)
         except TenorError as error:
             self.timeline.banner.show_error(str(error))
             return False

@@ -7,14 +7,14 @@ from typing import Any
 
 from PySide6.QtWidgets import QWidget
 
-from tenor.core.annotation.merging import merge_project
+from tenor.core.annotation.merging import Merged, merge_project
 from tenor.core.errors import Skipped, TenorError
 from tenor.core.formats.annotations import exchange
 from tenor.core.formats.annotations.files import FORMATS
 from tenor.core.learning.clips import export_clips
 from tenor.core.project.database import SUFFIX
 from tenor.core.project.records import Corpus
-from tenor.core.project.store import Project, read_project
+from tenor.core.project.store import read_project
 from tenor.core.wording import counted
 from tenor.core.work import Progress
 from tenor.gui.annotate.desk import Desk
@@ -64,8 +64,7 @@ class Exchange:
                 exchange.read_for(corpus, paths, progress, recording=current).placed
             )
 
-        def store(project: Project, found: exchange.Imported) -> None:
-            applied = exchange.apply(project, found)
+        def stored(found: exchange.Imported, applied: exchange.Applied) -> None:
             text = f"Imported {counted(applied.added, 'segment')}."
             text += f" They replace {applied.replaced:,} earlier ones." * bool(applied.replaced)
             self._report("Import", text, [*found.skipped, *found.notes])
@@ -78,7 +77,7 @@ class Exchange:
                     self._parent, "Import", text, "Import", lambda: self.import_from(paths, current)
                 )
             else:
-                self._session.edit(store, result[0])
+                self._session.long_edit(exchange.apply, result[0], then=partial(stored, result[0]))
 
         self._start("Reading annotations", read, arrived)
 
@@ -121,7 +120,7 @@ class Exchange:
         def done(notes: list[str] | TenorError) -> None:
             if isinstance(notes, TenorError):
                 again = partial(self._write, keys, folder, kind, tiers, True)
-                dialogs.confirm(self._parent, "Export", str(notes), "Replace", again)
+                dialogs.confirm(self._parent, "Export", str(notes), "Replace", again, loses=True)
             else:
                 self._report("Export", f"Exported the annotations to {folder}", [*notes])
 
@@ -139,8 +138,11 @@ class Exchange:
             )
 
     def merge(self) -> None:
-        def store(project: Project, theirs: Corpus) -> None:
-            merged = merge_project(project, theirs, self._session.annotator)
+        def store(theirs: Corpus) -> None:
+            session = self._session
+            session.long_edit(merge_project, theirs, session.annotator, then=partial(tell, theirs))
+
+        def tell(theirs: Corpus, merged: Merged) -> None:
             text = f"{theirs.name} added {counted(merged.added)} and updated {merged.updated:,}."
             if merged.kept:
                 text += (
@@ -152,4 +154,4 @@ class Exchange:
         if path := dialogs.pick_file(
             self._parent, "A colleague's project", f"Projects (*{SUFFIX})"
         ):
-            self._start("Reading", lambda _: read_project(path), partial(self._session.edit, store))
+            self._start("Reading", lambda _: read_project(path), store)

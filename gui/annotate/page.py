@@ -4,7 +4,7 @@ from functools import partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QHideEvent, QShowEvent
-from PySide6.QtWidgets import QAbstractButton, QMainWindow, QSplitter
+from PySide6.QtWidgets import QAbstractButton, QMainWindow, QSplitter, QWidget
 
 from tenor.core.learning.items import targets_of
 from tenor.core.project.records import fold
@@ -68,7 +68,6 @@ class AnnotatePage(ProjectPage):
         )
         # A click on a control leaves the keys with the timeline.
         canvas = self.timeline.canvas
-        self.setFocusProxy(canvas)
         for control in self.findChildren(QAbstractButton):
             control.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         for choice in self.findChildren(Choice):
@@ -87,6 +86,9 @@ class AnnotatePage(ProjectPage):
     def _forget(self) -> None:
         self.desk.tier, self.desk.recording, self.desk.suggestions = "", None, {}
         self.recordings.search.clear()
+
+    def main_control(self) -> QWidget:
+        return self.timeline.canvas
 
     def refresh(self) -> None:
         super().refresh()

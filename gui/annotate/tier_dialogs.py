@@ -48,9 +48,8 @@ class NewTierDialog(Dialog):
 
     def _add(self) -> None:
         session = self._desk.session
-        assert session.project
         scheme = self.scheme.value() or self.classes.text().replace(";", ",").split(",")
-        tiers.add_tier(session.project, self.name.text(), scheme)
+        tiers.add_tier(session.editable(), self.name.text(), scheme)
         self._desk.tier = session.corpus.tiers[-1].name
         session.changed.emit()
 
@@ -125,12 +124,11 @@ class EditTierDialog(Dialog):
             if each.key in desk.reserved_keys or len(each.key) > 1:
                 taken = " ".join(sorted(desk.reserved_keys))
                 raise TenorError(f"A key is one digit or letter. These are in use already: {taken}")
-        assert desk.session.project
-        tiers.edit_tier(desk.session.project, desk.tier, self.name.text(), rows)
+        tiers.edit_tier(desk.session.editable(), desk.tier, self.name.text(), rows)
         desk.tier, desk.suggestions = tier_spelling(self.name.text()), {}
         desk.session.changed.emit()
 
     def _remove(self) -> None:
-        self._desk.session.edit(tiers.remove_tier, self._desk.tier)
-        self._desk.session.said.emit("The tier was removed. Ctrl+Z brings it back.")
+        said = self._desk.session.saying("The tier was removed. Ctrl+Z brings it back.")
+        self._desk.session.long_edit(tiers.remove_tier, self._desk.tier, then=said)
         self.reject()

@@ -79,7 +79,6 @@ class DataPage(ProjectPage):
             holding(row((self._split, 1), side, spacing=10)),
             "Open a folder, a label table or the demo, and its recordings are listed here.",
         )
-        self.setFocusProxy(self.table)
         for widget in (self.table, self.timeline.canvas):
             on_key(widget, "Space", self.timeline.toggle)
         on_key(self.table, "Del", self._remove)
@@ -114,6 +113,9 @@ class DataPage(ProjectPage):
         header.setSortIndicatorShown(True)
         header.sortIndicatorChanged.connect(self._filter)
         return table
+
+    def main_control(self) -> QWidget:
+        return self.table
 
     def refresh(self) -> None:
         super().refresh()
@@ -274,8 +276,8 @@ class DataPage(ProjectPage):
         value = QLineEdit(placeholderText="Leave empty to clear")
 
         def apply() -> None:
-            author = self.session.annotator
-            self.session.edit(edits.set_values, chosen, tier.currentText(), value.text(), author)
+            typed = tier.currentText(), value.text(), self.session.annotator
+            self.session.long_edit(edits.set_values, chosen, *typed)
 
         fields = dialogs.form({"Column": tier, "Value": value})
         advice = label("To add a column, type its name in the first box.", "muted")
@@ -287,8 +289,8 @@ class DataPage(ProjectPage):
         chosen, tiers = self._chosen(), self.session.corpus.by_tier
 
         def remove() -> None:
-            self.session.edit(edits.remove_recordings, chosen)
-            self.session.said.emit(f"Removed {len(chosen):,} from the project. Ctrl+Z undoes this.")
+            text = f"Removed {len(chosen):,} from the project. Ctrl+Z undoes this."
+            self.session.long_edit(edits.remove_recordings, chosen, then=self.session.saying(text))
 
         held = (each for own in tiers.values() for key in chosen for each in own.get(key, ()))
         if any(each.origin != "import" and each.start is not None for each in held):
@@ -311,8 +313,8 @@ class DataPage(ProjectPage):
         corpus = self.session.corpus
 
         def found(places: dict[int, Path]) -> None:
-            self.session.edit(edits.relink, places)
-            self.session.said.emit(f"Found {len(places):,} of the moved files.")
+            text = f"Found {len(places):,} of the moved files."
+            self.session.long_edit(edits.relink, places, then=self.session.saying(text))
 
         if folder := dialogs.pick_folder(self, "Where are the recordings now?"):
             self.session.jobs.start(

@@ -108,4 +108,4 @@ class HistoryTab(Tab):
             )
 
         text = "Delete the selected runs from the history? This cannot be undone."
-        confirm(self, "Delete runs", text, "Delete", drop)
+        confirm(self, "Delete runs", text, "Delete", drop, loses=True)

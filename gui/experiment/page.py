@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import closing, suppress
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtGui import QFocusEvent
+from PySide6.QtWidgets import QWidget
 
 from tenor.core.audio.chunks import Preparation
 from tenor.core.bench.design import Design, built_in
@@ -68,9 +68,8 @@ class ExperimentPage(ProjectPage):
         session.run_wanted.connect(self._run_on)
         self._show_buttons()
 
-    def focusInEvent(self, event: QFocusEvent) -> None:
-        """A focus proxy would do this too, but Tab would then jump over the form."""
-        self.run_button.setFocus()
+    def main_control(self) -> QWidget:
+        return self.run_button
 
     def result(self) -> Result | None:
         return self.results.result()

@@ -56,4 +56,4 @@ def ask_to_delete(
         f"and cached features? This cannot be undone.\n\n{_fate_of_file(project, recording)} "
         "Reports that you saved, and models that learnt from it, stay as they are."
     )
-    dialogs.confirm(page, "Delete the recording", text, "Delete", delete)
+    dialogs.confirm(page, "Delete the recording", text, "Delete", delete, loses=True)

@@ -194,7 +194,7 @@ class RecordDialog(Dialog):
             super().reject()
             return
         text = "Delete what has been recorded so far?"
-        confirm(self, "Discard the recording", text, "Discard", self._discard)
+        confirm(self, "Discard the recording", text, "Discard", self._discard, loses=True)
 
     def _discard(self) -> None:
         if tape := self._stop():

@@ -8,7 +8,6 @@ from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import (
     QDragEnterEvent,
     QDropEvent,
-    QFocusEvent,
     QHideEvent,
     QKeyEvent,
     QKeySequence,
@@ -315,9 +314,8 @@ class FeedbackPage(Page):
     def dropEvent(self, event: QDropEvent) -> None:
         self.open_files([Path(url.toLocalFile()) for url in event.mimeData().urls()])
 
-    def focusInEvent(self, event: QFocusEvent) -> None:
-        # With a focus proxy, Tab would go round and round in a part of the page.
-        (self.view.turns if self.view.isVisible() else self.open).setFocus()
+    def main_control(self) -> QWidget:
+        return self.view.turns if self.view.isVisible() else self.open
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)

@@ -107,4 +107,4 @@ class Shelf(QObject):
             f"Delete \u201c{main.name}\u201d, with all that it has learnt of your voice? "
             "This cannot be undone."
         )
-        dialogs.confirm(self._page, "Delete the model", text, "Delete", delete)
+        dialogs.confirm(self._page, "Delete the model", text, "Delete", delete, loses=True)

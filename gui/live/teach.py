@@ -238,7 +238,7 @@ class TeachDialog(QDialog):
             return
         self.prompter.pause()
         text = "The takes that you have recorded will be lost."
-        dialogs.confirm(self, "Stop teaching", text, "Discard", lambda: self.done(0))
+        dialogs.confirm(self, "Stop teaching", text, "Discard", lambda: self.done(0), loses=True)
 
     def done(self, result: int) -> None:
         self._hush()

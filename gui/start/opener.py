@@ -148,7 +148,7 @@ class Opener(QObject):
             return with_durations(corpus, progress)
 
         def add(corpus: Corpus) -> None:
-            self._session.edit(add_corpus, corpus)
+            self._session.long_edit(add_corpus, corpus)
             self._session.page_wanted.emit("Data")
 
         if path:

@@ -4,7 +4,7 @@ from collections import Counter
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFrame, QListWidget, QListWidgetItem, QPushButton
+from PySide6.QtWidgets import QFrame, QListWidget, QListWidgetItem, QPushButton, QWidget
 
 from tenor.gui import theme
 from tenor.gui.session import Session
@@ -81,10 +81,12 @@ class StartPage(Page):
             label("Recent projects", "heading"), self._none_yet, (self.recent, 1), width=250
         )
         self.setLayout(row(left, (column((welcome, 1), samples, spacing=10), 1), spacing=10))
-        self.setFocusProxy(self.folder)
         self.recent.itemClicked.connect(self._open_recent)
         self.recent.itemActivated.connect(self._open_recent)
         opener.failed.connect(self.banner.show_error)
+
+    def main_control(self) -> QWidget:
+        return self.folder
 
     def refresh(self) -> None:
         self.recent.clear()

@@ -20,11 +20,14 @@ def _box(parent: QWidget, title: str, text: str) -> QMessageBox:
     return box
 
 
-def confirm(parent: QWidget, title: str, text: str, yes: str, then: Callable[[], Any]) -> None:
-    """Ask, and call `then` if the user agrees."""
+def confirm(
+    parent: QWidget, title: str, text: str, yes: str, then: Callable[[], Any], loses: bool = False
+) -> None:
+    """Ask, and call `then` if the user agrees. If that `loses` something, Enter declines."""
     box = _box(parent, title, text)
-    box.setDefaultButton(box.addButton(yes, QMessageBox.ButtonRole.AcceptRole))
-    box.addButton(QMessageBox.StandardButton.Cancel)
+    agree = box.addButton(yes, QMessageBox.ButtonRole.AcceptRole)
+    decline = box.addButton(QMessageBox.StandardButton.Cancel)
+    box.setDefaultButton(decline if loses else agree)
     box.accepted.connect(then)
     box.open()
 

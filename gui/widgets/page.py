@@ -19,6 +19,10 @@ class Page(QWidget):
     def refresh(self) -> None:
         """Show the project as it now stands."""
 
+    def main_control(self) -> QWidget:
+        """Return what gets the keys when the page opens. A focus proxy would derail Tab."""
+        return self
+
     def shut_down(self) -> None:
         """Let go of devices and threads, as the window is closing."""
 

@@ -4,6 +4,7 @@ from PySide6.QtWidgets import (
     QAbstractButton,
     QAbstractItemView,
     QAbstractSpinBox,
+    QApplication,
     QComboBox,
     QHeaderView,
     QLineEdit,
@@ -41,6 +42,17 @@ def test_every_page_fits_1280_by_720_and_every_control_has_a_name_and_a_tab_stop
         assert title, f"{type(each).__name__} in {type(each.parent()).__name__}"
         assert each.focusPolicy() & Qt.FocusPolicy.TabFocus, title
         assert each.isEnabled() or each.toolTip(), f"{title} does not say why it is disabled"
+
+
+@pytest.mark.parametrize("name", PAGES)
+def test_tab_goes_round_every_control_of_a_page(ui, name):
+    ui.open_demo()
+    page = ui.page(name)
+    wanted = {each for each in controls(page) if each.isEnabled()}
+    for _ in range(3 * len(wanted) + 20):
+        ui.press("Tab")
+        wanted.discard(QApplication.focusWidget())
+    assert not [each.accessibleName() or each.text() for each in wanted]
 
 
 def test_the_window_asks_before_a_download_and_states_its_size(ui, emodb, monkeypatch):
