@@ -5,9 +5,9 @@ from collections.abc import Callable
 from dataclasses import asdict
 from pathlib import Path
 
+from tenor import core
 from tenor.cli import output
 from tenor.cli.progress import progress_bar
-from tenor.core import api
 from tenor.core.audio.media import clock
 from tenor.core.errors import FileError, TenorError
 
@@ -15,7 +15,7 @@ from tenor.core.errors import FileError, TenorError
 def predict(options: Namespace) -> None:
     """Classify recordings with a saved model."""
     with progress_bar() as progress:
-        found, unread = api.predict(
+        found, unread = core.predict(
             options.files, options.model, jobs=options.jobs, progress=progress
         )
     if not found:
@@ -33,7 +33,7 @@ def predict(options: Namespace) -> None:
 def transcribe(options: Namespace) -> None:
     """Turn a recording's speech into timed text, on this machine."""
     with progress_bar() as progress:
-        phrases = api.transcribe(
+        phrases = core.transcribe(
             options.file, options.model, options.language, jobs=options.jobs, progress=progress
         )
     if options.json:

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any, Protocol, TypeVar
 
 from tenor.core.errors import TenorError
+from tenor.core.places import install_command
 from tenor.core.work import Check, unchecked
 
 R = TypeVar("R")
@@ -133,7 +134,7 @@ def executor_at(scheduler: str | None) -> Executor:
 
 def _connect(scheduler: str) -> Any:
     if not find_spec("distributed"):
-        raise TenorError('A scheduler needs the cluster extra: pip install ".[cluster]"')
+        raise TenorError(f"A scheduler needs the cluster extra: {install_command('cluster')}")
     from distributed import Client
 
     warnings.filterwarnings("ignore", "Sending large graph")

@@ -1,6 +1,7 @@
 """Where Tenor keeps its files, and how it writes them safely."""
 
 import os
+import sys
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -25,6 +26,15 @@ def cache_folder() -> Path:
 def home_folder() -> Path:
     """Return the folder of settings, downloaded corpora and, by default, projects."""
     return _folder("TENOR_HOME", platformdirs.user_data_path("tenor", appauthor=False))
+
+
+def install_command(extra: str) -> str:
+    """Return the command that, run in Tenor's folder, adds an extra.
+
+    It can end up in a report, so it names no folder but the `.venv` of `scripts/run.py`.
+    """
+    own = Path(*Path(sys.executable).parts[-3:-1], "pip")
+    return f'{own if own.parts[0] == ".venv" else "pip"} install ".[{extra}]"'
 
 
 def check_writable(path: Path) -> None:

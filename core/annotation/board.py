@@ -1,6 +1,5 @@
 """One tier as one annotator sees it: a slot for each stretch of sound, whoever marked it."""
 
-import math
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import compress
@@ -8,7 +7,7 @@ from operator import not_
 from typing import NamedTuple
 
 from tenor.core.project.blind import is_own
-from tenor.core.project.consensus import paired, verdict
+from tenor.core.project.consensus import mostly_shared, paired, verdict
 from tenor.core.project.records import (
     FREE_TEXT,
     ROLES,
@@ -157,12 +156,9 @@ class Board:
 
     def words_at(self, slot: Slot) -> str:
         """Return this tier's words that lie mostly within a slot of another tier, or over it."""
-        start, end = slot.span or (0, math.inf)
 
         def fits(other: Slot) -> bool:
-            a, b = other.span or (0, math.inf)
-            shared = min(b, end) - max(a, start)
-            return bool(other.span or not slot.span) and shared >= min(b - a, end - start) / 2
+            return not slot.span or bool(other.span and mostly_shared(slot.span, other.span))
 
         return " ".join(s.text for s in self.slots(slot.recording) if s.text and fits(s))
 

@@ -1,7 +1,7 @@
 """Suggest labels from those given so far, and say which item would teach the model most."""
 
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -18,7 +18,7 @@ from tenor.core.learning.items import Item
 from tenor.core.learning.recipe import Cell, Recipe
 from tenor.core.learning.splits import Fold, Plan
 from tenor.core.project.records import fold
-from tenor.core.work import Progress, blas_threads, cores
+from tenor.core.work import Check, Progress, blas_threads, cores
 
 FEWEST_LABELS = 6
 MOST_WAITING = 3000
@@ -35,9 +35,7 @@ class Suggestion(NamedTuple):
     margin: float
 
 
-def chances(
-    dataset: Dataset, y: Ints, groups: Ints, features: str, check: Callable[[], None]
-) -> Floats:
+def chances(dataset: Dataset, y: Ints, groups: Ints, features: str, check: Check) -> Floats:
     """Fit LDA on the items with a class number, and return the others' class probabilities."""
     plan = Plan([], groups, groups, np.arange(len(y)), "")
     study = Study(dataset, y, list(map(str, range(y.max() + 1))), plan, Recipe(features=features))

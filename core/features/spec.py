@@ -11,6 +11,7 @@ from typing import Any, ClassVar, Literal, NamedTuple, Protocol
 from tenor.core.arrays import Floats, Ints
 from tenor.core.errors import TenorError
 from tenor.core.hub import HubFile
+from tenor.core.places import install_command
 from tenor.core.work import Progress, quiet
 
 Reads = Literal["sound", "text", "table"]
@@ -112,7 +113,7 @@ class FeatureSet:
         if self.extra and not all(map(find_spec, _MODULES.get(self.extra, (self.extra,)))):
             return (
                 f"{self.name} needs the {self.extra} extra. In Tenor's folder, run: "
-                f'pip install ".[{self.extra}]"'
+                f"{install_command(self.extra)}"
             )
         return None
 

@@ -9,7 +9,7 @@ from itertools import accumulate
 from tenor.core.audio.media import clock
 from tenor.core.errors import TenorError
 from tenor.core.features.extraction import Span
-from tenor.core.project.consensus import MAJORITY, verdicts
+from tenor.core.project.consensus import MAJORITY, mostly_shared, verdicts
 from tenor.core.project.records import (
     FREE_TEXT,
     RECOGNISED,
@@ -102,9 +102,7 @@ class _Track:
             first = bisect_right(self._reach, start)
             near = self._timed[first : bisect_left(self._timed, end, key=lambda each: each[0])]
             found = tuple(text for a, b, text in near if (a, b) == (start, end)) or tuple(
-                text
-                for a, b, text in near
-                if min(b, end) - max(a, start) >= 0.5 * min(b - a, end - start)
+                text for a, b, text in near if mostly_shared((a, b), (start, end))
             )
             # A whole recording's transcript does not say which words fall in a span of it.
             found = found or (() if self._words else self._whole)

@@ -13,6 +13,7 @@ from tenor.core.learning.model import Input, Model, Part
 from tenor.core.learning.recipe import Recipe
 from tenor.core.learning.results import Result, Setup, library_versions
 from tenor.core.learning.space import Block, Sample, Scaler, Space
+from tenor.core.work import unchecked
 
 Trained = tuple[Scaler, Linear]
 
@@ -33,7 +34,7 @@ def discriminant(values: Floats, y: Ints, ridge: float, rows: Ints | None = None
     # `lda` fixes its ridge at the number of columns, so the values are scaled to suit it.
     scale = np.float32(np.sqrt(values.shape[1] / (ridge * len(rows))))
     space = Space([Block(values * scale, len(values))], [1.0])
-    sample = Sample(space, rows, y[rows], lambda: None, weighted=True)
+    sample = Sample(space, rows, y[rows], unchecked, weighted=True)
     machine = lda(sample, (), Settings())[0].portable(sample)
     assert isinstance(machine, Linear)
     return Linear(np.asarray(machine.weights * scale, np.float32), machine.bias)
