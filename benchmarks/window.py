@@ -87,7 +87,8 @@ class Bench:
 
     def picking(self, path: Path, action: Callable[[], object]) -> None:
         """Do something, and give this path where it asks for one."""
-        with patch.multiple(dialogs, pick_folder=lambda *_: path, pick_new_file=lambda *_: path):
+        questions = dict.fromkeys(("pick_file", "pick_folder", "pick_new_file"), lambda *_: path)
+        with patch.multiple(dialogs, **questions):
             action()
 
     def rest(self, seconds: float) -> None:

@@ -6,11 +6,11 @@ xvfb-run python scripts/screenshots.py [--theme light] [--size 1920x1080] [--out
 import argparse
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import soundfile
-from PySide6.QtWidgets import QFileDialog
 
 from tenor.core.annotation import tiers
 from tenor.core.audio.sound import Sound
@@ -31,6 +31,7 @@ def main(theme: str, size: list[int], out: Path, scratch: Path) -> None:
         bench.rest(0.4)
         window.grab().save(str(out / f"{name}.png"))
 
+    save("start")
     bench.import_folder(EMODB)
     bench.settle(lambda: window.page("Data").table.selectRow(42))
     save("data")
@@ -50,8 +51,7 @@ def main(theme: str, size: list[int], out: Path, scratch: Path) -> None:
     session.edit(tiers.add_tier, "emotion", ["anger", "happiness", "neutral", "sadness"])
     page = window.show_page("Annotate")
     for start in (page.helpers.cut, page.helpers.transcribe):
-        bench.settle(start)
-        bench.settle(bench.dialog().yes.click)
+        bench.settle(partial(bench.agreeing, start))
     for label in ("anger", "neutral", "happiness"):
         page.desk.label(label)
     page.timeline.stop()
@@ -61,8 +61,7 @@ def main(theme: str, size: list[int], out: Path, scratch: Path) -> None:
 
     page = window.show_page("Live")
     bench.settle()
-    QFileDialog.getOpenFileName = lambda *_, **__: (str(talk), "")
-    page.controls.play_file.click()
+    bench.picking(talk, page.controls.play_file.click)
     bench.rest(15)
     save("live")
 

@@ -84,7 +84,8 @@ def form(fields: Mapping[str, QWidget]) -> QFormLayout:
     layout.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
     for name, widget in fields.items():
         widget.setAccessibleName(widget.accessibleName() or name)
-        layout.addRow(label(name, "muted"), widget)
+        layout.addRow(title := label(name, "muted"), widget)
+        title.setMinimumHeight(22)  # Else Qt sets it above the middle of its control.
     return layout
 
 

@@ -10,6 +10,7 @@ from tenor.gui import session
 
 
 def test_a_finished_run_frees_its_features_without_the_collector(ui):
+    gc.unfreeze()
     gc.collect()
     before = {id(each) for each in gc.get_objects() if type(each) is Dataset}
     ui.window._collector._timer.stop()
