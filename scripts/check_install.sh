@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Install the committed project as a wheel and from its git URL, then use each away from the checkout.
-# The first argument names the Python to try; python3 by default.
+# The libraries are the newest, as a user's pip would choose them. The first argument names the
+# Python to try; python3 by default.
 set -euo pipefail
 root="$(cd "$(dirname "$0")/.." && pwd)"
 work="$(mktemp -d)"
@@ -13,10 +14,12 @@ git clone -q "$root" source
 venv/bin/pip wheel -q --no-deps --wheel-dir dist ./source
 for origin in dist/tenor-*.whl "git+file://$root"; do
     venv/bin/pip uninstall -q -y tenor 2>/dev/null
-    venv/bin/pip install -q -c source/requirements.txt "$origin"
+    venv/bin/pip install -q "$origin"
     echo "== $origin"
-    venv/bin/tenor evaluate demo --target arousal --features mrcg
-    venv/bin/python - <<'PYTHON'
+    venv/bin/tenor evaluate demo --target arousal --features mrcg --no-cache
+    venv/bin/tenor predict source/resources/demo/story-01.opus --model arousal
+    venv/bin/tenor transcribe source/resources/demo/story-01.opus
+    timeout 300 venv/bin/python - <<'PYTHON'
 from PySide6.QtCore import QTimer
 from tenor.cli.main import main
 from tenor.gui.app import application

@@ -3,7 +3,7 @@
     python3 scripts/run.py app [ARGUMENTS FOR TENOR]
     python3 scripts/run.py tests [ARGUMENTS FOR PYTEST]
 
-It needs nothing but Python 3.11 or later. Libraries go into `.venv`, at their pinned versions.
+It needs nothing but Python 3.11 to 3.14. Libraries go into `.venv`, at their pinned versions.
 On Debian and Ubuntu it also installs the missing system libraries, through sudo.
 """
 
@@ -82,8 +82,8 @@ def main() -> int:
     what, *arguments = sys.argv[1:] or [""]
     if what not in ("app", "tests"):
         sys.exit(__doc__)
-    if sys.version_info < (3, 11):  # noqa: UP036
-        sys.exit("Tenor needs Python 3.11 or later.")
+    if not (3, 11) <= sys.version_info < (3, 15):
+        sys.exit("Tenor needs Python 3.11 to 3.14, for which its pinned libraries are built.")
     install_system_packages((APP_PACKAGES + TEST_PACKAGES * (what == "tests")).split())
     if what == "app":
         install_libraries("")

@@ -46,6 +46,7 @@ class Microphones(QWidget):
             devices, self.problem = input_devices(refresh=refresh), ""
         except TenorError as error:
             devices, self.problem = [], str(error)
+        self.device.setPlaceholderText("" if devices else "None found")
         self.device.offer({each: each.name for each in devices})
         with QSignalBlocker(self.device):
             for each in devices:
