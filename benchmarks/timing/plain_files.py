@@ -54,7 +54,7 @@ def _table(separator: str) -> Peer:
 
 
 PEERS = {
-    "textgrid": Peer("praatio", lambda path: textgrid.openTextgrid(path, False), _write_textgrid),
+    "textgrid": Peer("pympi to read, praatio to write", pympi.TextGrid, _write_textgrid),
     "elan": Peer(
         "pympi", lambda path: pympi.Eaf(path).get_annotation_data_for_tier("mood"), _write_elan
     ),

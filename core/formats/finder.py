@@ -20,12 +20,13 @@ def files_under(folder: Path, progress: Progress = quiet) -> list[Path]:
     found: list[Path] = []
     seen = set()
     for parent, folders, names in os.walk(folder, followlinks=True):
-        if (real := Path(parent).resolve()) in seen:
+        here = Path(parent)
+        if (real := here.resolve()) in seen:
             folders.clear()
             continue
         seen.add(real)
         folders[:] = sorted(n for n in folders if n[0] != "." and n.lower() not in _SYSTEM_FOLDERS)
-        found += [Path(parent, name) for name in sorted(names) if not name.startswith(".")]
+        found += [here / name for name in sorted(names) if not name.startswith(".")]
         if len(found) > MOST_FILES:
             raise FileError(folder, f"more than the limit of {MOST_FILES:,} files")
         progress(f"Looking through {folder.name}", len(found), 0)
@@ -73,16 +74,13 @@ class Finder:
         """
         direct = self.folder / name.replace("\\", "/")
         if os.path.isfile(direct):  # noqa: PTH113 (Path.is_file raises on an overlong name)
-            return Path(os.path.normpath(direct)) if ".." not in direct.parts else direct.resolve()
+            return direct.resolve() if ".." in direct.parts else direct
         if not (typed := _parts(name)):
             raise FileError(name, "the file was not found")
         whole, tails = self._index
         parts = _bare(typed)
-        options = (
-            whole.get(parts),
-            tails.get(parts),
-            *(whole.get(parts[i:]) for i in range(1, 99)),
-        )
+        shorter = (whole.get(parts[i:]) for i in range(1, min(len(parts), 99)))
+        options = whole.get(parts), tails.get(parts), *shorter
         found = next(filter(None, options), [])
         found = [path for path in found if _parts(path.name) == typed[-1:]] or found
         if len(found) > 1:

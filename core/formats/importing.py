@@ -3,6 +3,7 @@
 import os
 from collections import Counter
 from dataclasses import replace
+from functools import cache
 from importlib.resources import files
 from itertools import count
 from pathlib import Path
@@ -79,17 +80,17 @@ def build_corpus(sheet: Sheet, progress: Progress = quiet) -> Corpus:
     ids = count(1)
     recordings: dict[Path | int, Recording] = {}
     segments = []
+    names = [tier.name for tier in tiers.values()]
     for (key, start, end), values in rows.items():
-        if key not in recordings:
+        if (recording := recordings.get(key)) is None:
             if isinstance(key, Path):
-                recordings[key] = Recording(next(ids), _name(key, sheet), key.as_posix())
+                recording = Recording(next(ids), _name(key, sheet), key.as_posix())
             else:
-                recordings[key] = Recording(next(ids), f"{sheet.source.name} row {key}", None)
-        segments += [
-            Segment(next(ids), recordings[key].id, tier.name, start, end, text)
-            for tier, text in zip(tiers.values(), values, strict=False)
-            if text or (start is not None and tier.name not in ROLES)
-        ]
+                recording = Recording(next(ids), f"{sheet.source.name} row {key}", None)
+            recordings[key] = recording
+        for name, text in zip(names, values, strict=False):
+            if text or (start is not None and name not in ROLES):
+                segments.append(Segment(next(ids), recording.id, name, start, end, text))
     return Corpus(
         name=sheet.source.name,
         recordings={each.id: each for each in recordings.values()},
@@ -137,10 +138,12 @@ def _rows_by_place(
     finder = Finder(sheet.source.folder, progress)
     rows: dict[_Place, list[str]] = {}
     conflicting = set()
+    timed = [at[meaning] for meaning in (START, END) if meaning in at]
+    value = cache(lambda cell: "" if is_blank(cell) else unguarded(cell))
     for done, (line, row) in enumerate(zip(table.lines, table.rows, strict=True)):
         if not done % 500:
             progress("Matching rows to files", done, len(table.rows))
-        values = ["" if i >= len(row) or is_blank(row[i]) else unguarded(row[i]) for i in used]
+        values = [value(row[i]) if i < len(row) else "" for i in used]
         if FILE not in at:
             rows[done + 1, None, None] = values
             continue
@@ -148,8 +151,8 @@ def _rows_by_place(
         try:
             if not name:
                 raise FileError(origin, "the row names no file")
-            span = _span(
-                name, [(table.headers[at[e]], row[at[e]]) for e in (START, END) if e in at]
+            span = (
+                _span(name, [(table.headers[i], row[i]) for i in timed]) if timed else (None, None)
             )
             place = (finder.find(name), *span)
             str(place[0]).encode()
@@ -159,7 +162,8 @@ def _rows_by_place(
         except UnicodeEncodeError:
             problems.append(Skipped(ascii(name), "its name is not valid text; rename the file"))
             continue
-        earlier = rows.setdefault(place, values)
+        if (earlier := rows.setdefault(place, values)) is values:
+            continue
         for i, (old, new) in enumerate(zip(earlier, values, strict=True)):
             if old and new and old != new and fold(old) != fold(new):
                 conflicting.add(place)
@@ -167,7 +171,7 @@ def _rows_by_place(
                 problems.append(Skipped(name, f"{reason}, so it is left unlabelled"))
                 break
             earlier[i] = old or new
-    return {place: [] if place in conflicting else values for place, values in rows.items()}
+    return rows | {place: [] for place in conflicting}
 
 
 def _span(name: str, cells: list[tuple[str, str]]) -> tuple[float | None, float | None]:
@@ -186,12 +190,13 @@ def _span(name: str, cells: list[tuple[str, str]]) -> tuple[float | None, float 
 def _add_unlisted(sheet: Sheet, rows: dict[_Place, list[str]], problems: list[Skipped]) -> None:
     """Name the recordings that the table leaves out. An opened folder keeps them, unlabelled."""
     listed = {key for key, _, _ in rows if isinstance(key, Path)}
-    folders = {path.parent for path in listed}
+    # A path is slow to make, so only those that may be left out are made.
+    known = set(map(str, listed))
     nearby = sheet.source.files or [
         path
-        for folder in sorted(folders)
+        for folder in sorted({Path(each) for each in set(map(os.path.dirname, known))})
         if folder.is_relative_to(sheet.source.folder)
-        for path in sorted(folder.iterdir())
+        for path in sorted(Path(each) for each in os.scandir(folder) if each.path not in known)
     ]
     table = Path(sheet.layout.detail).name
     for path in nearby:

@@ -4,14 +4,12 @@ import math
 import re
 from pathlib import Path
 
-from bs4.dammit import UnicodeDammit
-
 from tenor.core.errors import FileError
 from tenor.core.project.records import fold
 
 LARGEST_MB = 200
 _ENCODINGS = ["utf-8", "windows-1252"]
-_TIME = re.compile(r"(?:(?:(\d+):)?(\d+):)?(\d*\.?\d*(?:e[+-]?\d+)?) ?(s|sec|ms)?")
+_TIME = re.compile(r"(?:(?:(\d++):)?(\d++):)?((?:\d++\.?\d*+|\.\d++)(?:e[+-]?\d+)?) ?(s|sec|ms)?")
 
 
 def check_size(path: Path) -> None:
@@ -25,6 +23,8 @@ def check_size(path: Path) -> None:
 
 
 def read_text(path: Path) -> str:
+    from bs4.dammit import UnicodeDammit
+
     check_size(path)
     text = UnicodeDammit(path.read_bytes(), user_encodings=_ENCODINGS).unicode_markup
     if text is None or "\0" in text:
@@ -35,10 +35,11 @@ def read_text(path: Path) -> str:
 def parse_time(text: str) -> float | None:
     """Read `62.5`, `62,5`, `1:02.5` or `0:01:02.5` as seconds. Return None for anything else."""
     match = _TIME.fullmatch(fold(text).replace(",", ".").removeprefix("0 days "))
-    if not match or not any(sign.isdigit() for sign in match[3].partition("e")[0]):
+    if not match:
         return None
-    seconds = 3600 * float(match[1] or 0) + 60 * float(match[2] or 0) + float(match[3])
-    return seconds / (1000 if match[4] == "ms" else 1) if math.isfinite(seconds) else None
+    hours, minutes, rest, unit = match.groups("0")
+    seconds = 3600 * float(hours) + 60 * float(minutes) + float(rest)
+    return seconds / (1000 if unit == "ms" else 1) if math.isfinite(seconds) else None
 
 
 def inert(cell: str) -> str:
@@ -54,4 +55,4 @@ def is_guarded(text: str) -> bool:
 
 def unguarded(cell: str) -> str:
     """Undo `inert`."""
-    return cell.removeprefix("'") if is_guarded(cell) else cell
+    return cell[1:] if cell[:1] == "'" and is_guarded(cell) else cell

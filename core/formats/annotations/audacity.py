@@ -12,15 +12,17 @@ from tenor.core.wording import counted
 
 def read(path: Path, notes: list[str]) -> list[Track]:
     named, bands = [], 0
-    for number, line in enumerate(text_of(path).split("\n"), 1):
-        fields = line.strip().split("\t" if "\t" in line.strip() else None, 2)
-        if fields[:1] == ["\\"]:
+    for number, line in enumerate(map(str.strip, text_of(path).split("\n")), 1):
+        fields = line.split("\t" if "\t" in line else None, 2)
+        if not fields:
+            continue
+        if fields[0] == "\\":
             bands += 1
         elif len(fields) == 1:
             raise FileError(path, f"line {number} should hold a start, an end and a label")
-        elif fields:
-            start, end = (seconds(path, number, typed) for typed in fields[:2])
-            name, text = unmarked("".join(fields[2:]).strip(), LABELS)
+        else:
+            start, end = seconds(path, number, fields[0]), seconds(path, number, fields[1])
+            name, text = unmarked(fields[2].strip() if len(fields) > 2 else "", LABELS)
             named.append((name, checked(path, number, Cue(start, end, text))))
     if bands:
         notes.append(f"The frequency range of {counted(bands)} is left out.")

@@ -1,17 +1,17 @@
 """ELAN's annotation format, `.eaf`."""
 
+import html
 import mimetypes
 import os
 import re
 from collections import defaultdict
+from collections.abc import Iterable
 from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
-from xml.etree.ElementTree import Element, ParseError, SubElement, indent, tostring
+from xml.etree.ElementTree import Element, ParseError, fromstring, tostring
 
-import numpy as np
-from defusedxml import DefusedXmlException
-from defusedxml.ElementTree import fromstring
+import defusedxml.ElementTree
 
 from tenor.core.errors import FileError
 from tenor.core.formats.annotations.model import Cue, Target, Track, by_voice, fault_of
@@ -27,27 +27,40 @@ from tenor.core.formats.annotations.writing import (
 from tenor.core.wording import counted
 
 _ALIGNED, _REFERRING = "ANNOTATION/ALIGNABLE_ANNOTATION", "ANNOTATION/REF_ANNOTATION"
-_TYPE = "default-lt"
+_MILLISECONDS = re.compile(r"-?\d{1,15}(?:\.\d*)?")
+_DOCUMENT = """\
+<?xml version="1.0" encoding="UTF-8"?>
+<ANNOTATION_DOCUMENT AUTHOR="" DATE="{date}" FORMAT="2.8" VERSION="2.8" \
+xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance" \
+xsi:noNamespaceSchemaLocation="http://www.mpi.nl/tools/elan/EAFv2.8.xsd">
+    <HEADER MEDIA_FILE="" TIME_UNITS="milliseconds">
+{media}        <PROPERTY NAME="lastUsedAnnotationId">{count}</PROPERTY>
+    </HEADER>
+{sections}    <LINGUISTIC_TYPE LINGUISTIC_TYPE_ID="default-lt" TIME_ALIGNABLE="true" />
+</ANNOTATION_DOCUMENT>
+"""
+
+_Links = dict[Element, tuple[str, str]]
+"""A tier's aligned annotations, each with its two time slots."""
 
 
 def read(path: Path, notes: list[str]) -> list[Track]:
     root = _document(path)
-    tiers = root.findall("TIER")
-    spans = _spans(tiers, _slots(path, root, tiers))
+    tiers = {tier: _links(tier) for tier in root.findall("TIER")}
+    spans = _spans(tiers, _slots(path, root, tiers.values()))
     media = root.find("HEADER/MEDIA_DESCRIPTOR")
     origin = 0.0 if media is None else _milliseconds(path, media.get("TIME_ORIGIN") or "0")
     tracks = []
-    for tier in tiers:
+    for tier, links in tiers.items():
         name, cues = tier.get("TIER_ID", ""), []
-        for each in (*tier.findall(_ALIGNED), *tier.findall(_REFERRING)):
-            where = f"annotation {each.get('ANNOTATION_ID')} on the tier {name!r}"
+        for each in (*links, *tier.findall(_REFERRING)):
             if each not in spans:
-                raise FileError(path, f"{where} refers to a time or annotation that is not there")
-            start, end = ((time + origin) / 1000 for time in spans[each])
-            cue = Cue(start, end, each.findtext("ANNOTATION_VALUE", ""))
+                raise _fault(path, name, each, "refers to a time or annotation that is not there")
+            (start, end), text = spans[each], each.findtext("ANNOTATION_VALUE", "")
+            cue = Cue((start + origin) / 1000, (end + origin) / 1000, text)
             if fault := fault_of(cue):
-                raise FileError(path, f"{where} {fault}")
-            if cue.text.strip() or each.tag == "ALIGNABLE_ANNOTATION":
+                raise _fault(path, name, each, fault)
+            if each in links or text.strip():
                 cues.append(cue)
         tracks.append(Track(name, "interval", cues))
     if any(tier.get("PARENT_REF") for tier in tiers):
@@ -55,12 +68,20 @@ def read(path: Path, notes: list[str]) -> list[Track]:
     return tracks
 
 
+def _fault(path: Path, tier: str, annotation: Element, fault: str) -> FileError:
+    where = f"annotation {annotation.get('ANNOTATION_ID')} on the tier {tier!r}"
+    return FileError(path, f"{where} {fault}")
+
+
 def _document(path: Path) -> Element:
+    text = text_of(path).lstrip(" \t\n")
     try:
-        root = fromstring(text_of(path).lstrip(" \t\n"))
+        if "<!DOCTYPE" in text:  # Entities can be defined nowhere else. This refuses them.
+            defusedxml.ElementTree.fromstring(text)
+        root = fromstring(text)
     except ParseError as error:
         raise FileError(path, f"this is not well-formed XML ({error})") from None
-    except DefusedXmlException:
+    except defusedxml.DefusedXmlException:
         raise FileError(path, "it defines XML entities, which ELAN files never do") from None
     if root.tag != "ANNOTATION_DOCUMENT":
         raise FileError(path, "this is XML, but not an ELAN annotation document")
@@ -71,23 +92,27 @@ def _document(path: Path) -> Element:
 
 
 def _milliseconds(path: Path, typed: str) -> float:
-    if not re.fullmatch(r"-?\d{1,15}(\.\d*)?", typed.strip()):
+    if not _MILLISECONDS.fullmatch(bare := typed.strip()):
         raise FileError(path, f"the time {typed[:30]!r} is not a number of milliseconds")
-    return float(typed.strip())
+    return float(bare)
 
 
-def _ends(annotation: Element) -> tuple[str, str]:
-    return annotation.get("TIME_SLOT_REF1", ""), annotation.get("TIME_SLOT_REF2", "")
+def _links(tier: Element) -> _Links:
+    return {
+        each: (each.get("TIME_SLOT_REF1", ""), each.get("TIME_SLOT_REF2", ""))
+        for each in tier.findall(_ALIGNED)
+    }
 
 
-def _slots(path: Path, root: Element, tiers: list[Element]) -> dict[str, float]:
+def _slots(path: Path, root: Element, tiers: Iterable[_Links]) -> dict[str, float]:
     """Time every slot. Unaligned ones are spread evenly between their aligned neighbours."""
     typed = {s.get("TIME_SLOT_ID", ""): s.get("TIME_VALUE") for s in root.iterfind("*/TIME_SLOT")}
     times = {slot: _milliseconds(path, value) for slot, value in typed.items() if value}
-    for tier in tiers:
-        links = [_ends(each) for each in tier.findall(_ALIGNED)]
-        following = dict(links)
-        for first, slot in links:
+    if len(times) in (0, len(typed)):
+        return times
+    for links in tiers:
+        following = dict(links.values())
+        for first, slot in links.values():
             run = []
             while first in times and slot not in times and slot in following and slot in typed:
                 run.append(slot)
@@ -95,25 +120,27 @@ def _slots(path: Path, root: Element, tiers: list[Element]) -> dict[str, float]:
             if run and slot in times:
                 step = (times[slot] - times[first]) / (len(run) + 1)
                 times |= {each: times[first] + i * step for i, each in enumerate(run, 1)}
-    if not times:
-        return times
+    import numpy as np
+
     # What no tier links to an aligned slot has only its place in the list of slots.
     places, known = zip(*((i, times[s]) for i, s in enumerate(typed) if s in times), strict=True)
     return dict(zip(typed, np.interp(range(len(typed)), places, known).tolist(), strict=True))
 
 
-def _spans(tiers: list[Element], times: dict[str, float]) -> dict[Element, tuple[float, float]]:
+def _spans(
+    tiers: dict[Element, _Links], times: dict[str, float]
+) -> dict[Element, tuple[float, float]]:
     """Time every annotation. Those that subdivide a parent share its span evenly."""
     spans = {}
     families: dict[str | None, dict[Element, list[Element]]] = defaultdict(dict)
-    for tier in tiers:
-        for each in tier.findall(_ALIGNED):
-            with suppress(KeyError):
-                spans[each] = times[_ends(each)[0]], times[_ends(each)[1]]
+    for tier, links in tiers.items():
+        for each, (first, last) in links.items():
+            if first in times and last in times:
+                spans[each] = times[first], times[last]
         for each in tier.findall(_REFERRING):
             families[each.get("ANNOTATION_REF")].setdefault(tier, []).append(each)
     waiting = list(spans)
-    while waiting:
+    while waiting and families:
         parent = waiting.pop()
         start, end = spans[parent]
         for children in families.pop(parent.get("ANNOTATION_ID", ""), {}).values():
@@ -137,58 +164,56 @@ def write(tracks: list[Track], target: Target, notes: list[str]) -> str:
     tracks = reworded(by_voice(tracks), printable, "control characters became spaces", notes)
     tracks = renamed(tracks, lambda name: one_line(name) or "tier", notes)
     tracks = layered(_with_lengths(in_milliseconds(tracks, notes), notes), notes)
-    root = Element(
-        "ANNOTATION_DOCUMENT",
-        {
-            "AUTHOR": "",
-            "DATE": datetime.now().astimezone().isoformat(timespec="seconds"),
-            "FORMAT": "2.8",
-            "VERSION": "2.8",
-            "xmlns:xsi": "http://www.w3.org/2001/XMLSchema-instance",
-            "xsi:noNamespaceSchemaLocation": "http://www.mpi.nl/tools/elan/EAFv2.8.xsd",
-        },
+    times = [round(time * 1000) for track in tracks for cue in track.cues for time in cue[:2]]
+    order = sorted(range(len(times)), key=times.__getitem__)
+    slots = {i: f"ts{number}" for number, i in enumerate(order, 1)}
+    listed = (
+        f'        <TIME_SLOT TIME_SLOT_ID="{slot}" TIME_VALUE="{times[i]}" />\n'
+        for i, slot in slots.items()
     )
-    header = SubElement(root, "HEADER", MEDIA_FILE="", TIME_UNITS="milliseconds")
-    if target.media:
-        header.append(_media(target.media.absolute(), target.path.absolute().parent))
-    times = [round(t * 1000) for track in tracks for c in track.cues for t in (c.start, c.end)]
-    SubElement(header, "PROPERTY", NAME="lastUsedAnnotationId").text = str(len(times) // 2)
-    order = SubElement(root, "TIME_ORDER")
-    slots = {i: f"ts{n}" for n, i in enumerate(sorted(range(len(times)), key=times.__getitem__), 1)}
-    for i, slot in slots.items():
-        SubElement(order, "TIME_SLOT", TIME_SLOT_ID=slot, TIME_VALUE=str(times[i]))
-    done = 0
+    sections, done = [_section("TIME_ORDER", "", listed)], 0
     for track in tracks:
-        tier = SubElement(root, "TIER", LINGUISTIC_TYPE_REF=_TYPE, TIER_ID=track.name)
-        for cue in track.cues:
-            annotation = SubElement(
-                SubElement(tier, "ANNOTATION"),
-                "ALIGNABLE_ANNOTATION",
-                ANNOTATION_ID=f"a{done + 1}",
-                TIME_SLOT_REF1=slots[2 * done],
-                TIME_SLOT_REF2=slots[2 * done + 1],
-            )
-            SubElement(annotation, "ANNOTATION_VALUE").text = cue.text
-            done += 1
-    SubElement(root, "LINGUISTIC_TYPE", LINGUISTIC_TYPE_ID=_TYPE, TIME_ALIGNABLE="true")
-    indent(root, "    ")
-    return f'<?xml version="1.0" encoding="UTF-8"?>\n{tostring(root, "unicode")}\n'
+        annotations = (
+            "        <ANNOTATION>\n"
+            f'            <ALIGNABLE_ANNOTATION ANNOTATION_ID="a{i + 1}" '
+            f'TIME_SLOT_REF1="{slots[2 * i]}" TIME_SLOT_REF2="{slots[2 * i + 1]}">\n'
+            f"                <ANNOTATION_VALUE>{html.escape(cue.text, False)}</ANNOTATION_VALUE>\n"
+            "            </ALIGNABLE_ANNOTATION>\n"
+            "        </ANNOTATION>\n"
+            for i, cue in enumerate(track.cues, done)
+        )
+        name = html.escape(track.name, False).replace('"', "&quot;")
+        attributes = f' LINGUISTIC_TYPE_REF="default-lt" TIER_ID="{name}"'
+        sections.append(_section("TIER", attributes, annotations))
+        done += len(track.cues)
+    media = target.media and _media(target.media.absolute(), target.path.absolute().parent)
+    return _DOCUMENT.format(
+        date=datetime.now().astimezone().isoformat(timespec="seconds"),
+        media=f"        {media}\n" if media else "",
+        count=done,
+        sections="".join(sections),
+    )
+
+
+def _section(tag: str, attributes: str, children: Iterable[str]) -> str:
+    inside = "".join(children)
+    return f"    <{tag}{attributes}" + (f">\n{inside}    </{tag}>\n" if inside else " />\n")
 
 
 def _with_lengths(tracks: list[Track], notes: list[str]) -> list[Track]:
     def lasting(cue: Cue) -> Cue:
-        return cue._replace(end=max(cue.end, round(cue.start + 0.001, 3)))
+        return cue if cue.start < cue.end else cue._replace(end=round(cue.start + 0.001, 3))
 
     if points := sum(cue.start == cue.end for track in tracks for cue in track.cues):
         notes.append(f"ELAN has no points, so {counted(points)} got a length of 1 ms.")
     return [Track(track.name, "interval", list(map(lasting, track.cues))) for track in tracks]
 
 
-def _media(media: Path, folder: Path) -> Element:
+def _media(media: Path, folder: Path) -> str:
     kind = mimetypes.guess_type(media.name)[0] or "unknown"
     link = Element("MEDIA_DESCRIPTOR", MEDIA_URL=media.as_uri(), MIME_TYPE=kind)
     # On Windows no relative path leads to another drive.
     with suppress(ValueError):
         relative = printable(Path(os.path.relpath(media, folder)).as_posix())
         link.set("RELATIVE_MEDIA_URL", relative if relative.startswith("../") else f"./{relative}")
-    return link
+    return tostring(link, "unicode")

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from operator import attrgetter
 from pathlib import Path
 
 from tenor.core.errors import FileError
@@ -38,6 +39,7 @@ FORMATS = {
         Format("csv", "CSV table", (".csv", ".tsv", ".xlsx"), sheet.read, sheet.write),
     )
 }
+_START = attrgetter("start")
 _BY_SUFFIX = {suffix.lower(): each for each in FORMATS.values() for suffix in each.suffixes}
 
 
@@ -62,7 +64,7 @@ def read_with_notes(path: Path) -> tuple[list[Track], list[str]]:
         tracks = reader(path, notes)
     except OSError as error:
         raise FileError(path, f"cannot be read ({error.strerror or error})") from None
-    return [t._replace(cues=sorted(t.cues, key=lambda cue: cue.start)) for t in tracks], notes
+    return [t._replace(cues=sorted(t.cues, key=_START)) for t in tracks], notes
 
 
 def read_annotations(path: Path) -> list[Track]:
@@ -71,10 +73,7 @@ def read_annotations(path: Path) -> list[Track]:
     Raises:
         FileError: with the cause and, where it has one, the line.
     """
-    return _labelled(read_with_notes(path)[0])
-
-
-def _labelled(tracks: list[Track]) -> list[Track]:
+    tracks = read_with_notes(path)[0]
     return [t._replace(cues=[cue for cue in t.cues if cue.text.strip()]) for t in tracks]
 
 
@@ -88,10 +87,10 @@ def write_annotations(
         media: the recording's file, which ELAN links to and RTTM names.
     """
     writer = format_of(path, writing=True).writer
-    tracks = [t._replace(cues=[_checked(path, t, cue) for cue in t.cues]) for t in tracks]
-    blank = sum(not cue.text.strip() for track in tracks for cue in track.cues)
+    given = list(tracks)
+    tracks = [_writable(path, track) for track in given]
+    blank = sum(len(t.cues) for t in given) - sum(len(t.cues) for t in tracks)
     notes = [f"Left out for having no text: {counted(blank, 'segment')}."] if blank else []
-    tracks = [t._replace(cues=sorted(t.cues, key=lambda cue: cue.start)) for t in _labelled(tracks)]
     text = writer(tracks, Target(path, duration, media), notes)
     try:
         content = text.encode()
@@ -102,10 +101,16 @@ def write_annotations(
     return notes
 
 
-def _checked(path: Path, track: Track, cue: Cue) -> Cue:
-    if fault := fault_of(cue):
-        raise FileError(path, f"the label {cue.text!r} on the tier {track.name!r} {fault}")
-    return cue._replace(start=abs(float(cue.start)), end=abs(float(cue.end)))
+def _writable(path: Path, track: Track) -> Track:
+    """Keep the cues that have text, by start time, with plain floats and no negative zero."""
+    cues = []
+    for cue in track.cues:
+        start, end, text, voice = cue
+        if fault := fault_of(cue):
+            raise FileError(path, f"the label {text!r} on the tier {track.name!r} {fault}")
+        if text.strip():
+            cues.append(Cue(abs(float(start)), abs(float(end)), text, voice))
+    return track._replace(cues=sorted(cues, key=_START))
 
 
 def convert(source: Path, target: Path) -> list[str]:

@@ -28,7 +28,7 @@ def marked(tracks: list[Track], plain: str, notes: list[str]) -> list[Cue]:
         notes.append(f"The format has no tier names, so {tracks[0].name!r} is not written.")
         tracks = [tracks[0]._replace(name=plain)]
     return [
-        cue._replace(text=mark(name, cue.text)) if name != plain or _MARK.match(cue.text) else cue
+        cue.saying(mark(name, cue.text)) if name != plain or _MARK.match(cue.text) else cue
         for name, cue in in_time_order(tracks)
     ]
 

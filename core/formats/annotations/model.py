@@ -1,5 +1,6 @@
 """What every annotation file is read into and written from."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -23,6 +24,9 @@ class Cue(NamedTuple):
     end: float
     text: str
     voice: str = ""
+
+    def saying(self, text: str) -> "Cue":
+        return self if text == self.text else Cue(self.start, self.end, text, self.voice)
 
 
 class Track(NamedTuple):
@@ -50,9 +54,9 @@ def track_of(name: str, cues: list[Cue]) -> Track:
 
 def tracks_of(named: Iterable[tuple[str, Cue]]) -> list[Track]:
     """Gather cues into tracks, in the order in which the names first appear."""
-    cues: dict[str, list[Cue]] = {}
+    cues: dict[str, list[Cue]] = defaultdict(list)
     for name, cue in named:
-        cues.setdefault(name, []).append(cue)
+        cues[name].append(cue)
     return [track_of(*each) for each in cues.items()]
 
 
@@ -62,7 +66,7 @@ def by_voice(tracks: Iterable[Track]) -> list[Track]:
         part._replace(kind=track.kind)
         for track in tracks
         for part in tracks_of(
-            (cue.voice or track.name, cue._replace(voice="")) for cue in track.cues
+            (cue.voice, Cue(*cue[:3])) if cue.voice else (track.name, cue) for cue in track.cues
         )
         or [track]
     ]
@@ -70,8 +74,10 @@ def by_voice(tracks: Iterable[Track]) -> list[Track]:
 
 def fault_of(cue: Cue) -> str:
     """Say what is wrong with a cue's times, if anything."""
-    if not (abs(cue.start) <= LATEST_HOURS * 3600 and abs(cue.end) <= LATEST_HOURS * 3600):
+    if 0 <= cue.start <= cue.end <= LATEST_HOURS * 3600:
+        return ""
+    if not all(abs(time) <= LATEST_HOURS * 3600 for time in (cue.start, cue.end)):
         return f"has a time past the limit of {LATEST_HOURS:,} hours"
     if cue.end < cue.start:
         return f"ends at {cue.end:g} s, before it starts at {cue.start:g} s"
-    return f"starts at {cue.start:g} s, before the recording does" if cue.start < 0 else ""
+    return f"starts at {cue.start:g} s, before the recording does"

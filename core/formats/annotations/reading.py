@@ -15,17 +15,32 @@ def text_of(path: Path) -> str:
     return read_text(path).lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 
-def seconds(path: Path, line: int, typed: str) -> float:
+def time_in(typed: str) -> float | None:
+    """Read a time that may have a sign."""
     if len(typed) <= _LONGEST_TIME and typed.replace(".", "", 1).isdecimal():
         return float(typed)  # Nearly every time is this plain, and is read ten times as fast.
     typed = typed.strip()
-    sign, digits = (-1, typed[1:]) if typed.startswith("-") else (1, typed.removeprefix("+"))
+    sign, digits = (-1, typed[1:]) if typed[:1] == "-" else (1, typed.removeprefix("+"))
     if len(digits) > _LONGEST_TIME or (value := parse_time(digits)) is None:
-        raise FileError(path, f"line {line} has {reprlib.repr(typed)} where a time should be")
+        return None
     return sign * value or 0.0
 
 
+def seconds(path: Path, line: int, typed: str) -> float:
+    if (time := time_in(typed)) is None:
+        raise no_time(path, line, typed)
+    return time
+
+
+def no_time(path: Path, line: int, typed: str) -> FileError:
+    return FileError(path, f"line {line} has {reprlib.repr(typed.strip())} where a time should be")
+
+
 def checked(path: Path, line: int, cue: Cue) -> Cue:
-    if fault := fault_of(cue):
-        raise FileError(path, f"the label on line {line} {fault}")
+    if fault_of(cue):
+        raise mistimed(path, line, cue)
     return cue
+
+
+def mistimed(path: Path, line: int, cue: Cue) -> FileError:
+    return FileError(path, f"the label on line {line} {fault_of(cue)}")

@@ -1,6 +1,5 @@
 """RTTM speaker turns. A track is a recording's id, and a cue's text is the speaker."""
 
-import re
 from pathlib import Path
 
 from tenor.core.errors import FileError
@@ -14,9 +13,10 @@ TIER_SIGN = "::"
 """Parts a recording's id from the name of a tier that does not hold speakers."""
 
 _ABSENT = "<NA>"
-_OTHER_TYPES = (
-    "SPKR-INFO SEGMENT NOSCORE NO_RT_METADATA LEXEME NON-LEX NON-SPEECH FILLER EDIT IP SU CB A/P"
-)
+_OTHER_TYPES = {
+    "SPKR-INFO", "SEGMENT", "NOSCORE", "NO_RT_METADATA", "LEXEME", "NON-LEX", "NON-SPEECH",
+    "FILLER", "EDIT", "IP", "SU", "CB", "A/P",
+}  # fmt: skip
 
 
 def read(path: Path, notes: list[str]) -> list[Track]:
@@ -25,16 +25,16 @@ def read(path: Path, notes: list[str]) -> list[Track]:
         fields = line.split()
         if not fields or fields[0].startswith((";", "#")):
             continue
-        if fields[0].upper() in _OTHER_TYPES.split():
+        if (kind := fields[0].upper()) in _OTHER_TYPES:
             others += 1
             continue
-        if fields[0].upper() != "SPEAKER" or not 8 <= len(fields) <= 10:
+        if kind != "SPEAKER" or not 8 <= len(fields) <= 10:
             raise FileError(
                 path,
                 f"line {number} should read like: SPEAKER talk 1 0.50 2.25 <NA> <NA> anna <NA> "
                 "<NA>, with no space inside a name",
             )
-        start, length = (seconds(path, number, typed) for typed in fields[3:5])
+        start, length = seconds(path, number, fields[3]), seconds(path, number, fields[4])
         end = max(start, round(start + length, 9)) if length > 0 else start + length
         speaker = "" if fields[7] == _ABSENT else fields[7]
         named.append((fields[1], checked(path, number, Cue(start, end, speaker))))
@@ -44,7 +44,7 @@ def read(path: Path, notes: list[str]) -> list[Track]:
 
 
 def one_word(text: str) -> str:
-    word = re.sub(r"\s+", "_", printable(text).strip()) or "_"
+    word = "_".join(printable(text).split()) or "_"
     return "NA" if word == _ABSENT else word
 
 
@@ -54,7 +54,7 @@ def write(tracks: list[Track], target: Target, notes: list[str]) -> str:
             f"RTTM holds who speaks, so the words of {counted(voiced, 'cue')} are left out."
         )
     tracks = [
-        track._replace(cues=[cue._replace(text=cue.voice or cue.text) for cue in track.cues])
+        track._replace(cues=[cue.saying(cue.voice or cue.text) for cue in track.cues])
         for track in filled(tracks, notes)
     ]
     tracks = renamed(
@@ -68,8 +68,7 @@ def write(tracks: list[Track], target: Target, notes: list[str]) -> str:
         return recording if len(tracks) == 1 and name in (SPEAKER, CUES, LABELS) else name
 
     return "".join(
-        f"SPEAKER {identifier(track.name)} 1 {cue.start:.6f} {cue.end - round(cue.start, 6):z.6f} "
-        f"<NA> <NA> {cue.text} <NA> <NA>\n"
-        for track in tracks
-        for cue in track.cues
+        f"SPEAKER {name} 1 {start:.6f} {end - round(start, 6):z.6f} <NA> <NA> {text} <NA> <NA>\n"
+        for name, cues in ((identifier(track.name), track.cues) for track in tracks)
+        for start, end, text, _ in cues
     )

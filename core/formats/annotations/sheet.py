@@ -2,7 +2,9 @@
 
 import csv
 import io
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Iterable
+from functools import cache
 from pathlib import Path
 
 from tenor.core.errors import FileError
@@ -15,6 +17,7 @@ from tenor.core.formats.text import is_guarded, read_text, unguarded
 from tenor.core.project.records import SPEAKER
 
 HEADERS = ["tier", "start", "end", "text"]
+_SEPARATING = re.compile('[,;\t"\r\n]')
 _TIER = ("tier", "tiername", "track", "layer")
 _TEXT = ("text", "label", "annotation", "value", "content", "transcript")
 
@@ -28,7 +31,8 @@ def read(path: Path, notes: list[str]) -> list[Track]:
         raise FileError(path, f"it needs `start` and `end` columns, but has: {', '.join(headers)}")
     if FILE in meanings and len({row[meanings.index(FILE)] for row in table.rows}) > 1:
         raise FileError(path, "this table labels several files; open it as data instead")
-    times = meanings.index(START), meanings.index(END)
+    first, last = meanings.index(START), meanings.index(END)
+    per_second = [1000 if plain(header).endswith("ms") else 1 for header in headers]
     others = {
         plain(header) or header: i
         for i, header in enumerate(headers)
@@ -43,24 +47,21 @@ def read(path: Path, notes: list[str]) -> list[Track]:
     voice = others.pop(SPEAKER, None) if tier is not None else None
     if tier is not None and others:
         notes.append(f"Columns left out: {', '.join(headers[i] for i in others.values())}.")
+    # Without a tier column, each other column is a tier.
+    names = {i: tier_name(headers[i], meanings[i]) for i in others.values()}
     named = []
     for line, cells in zip(table.lines, table.rows, strict=True):
-        start, end = (
-            seconds(path, line, cells[i]) / (1000 if plain(headers[i]).endswith("ms") else 1)
-            for i in times
-        )
-        cue = checked(path, line, Cue(start, end, ""))
-        row = [unguarded(cell if exact else cell.replace("\r\n", "\n")) for cell in cells]
+        start = seconds(path, line, cells[first]) / per_second[first]
+        end = seconds(path, line, cells[last]) / per_second[last]
+        row = cells if exact else [cell.replace("\r\n", "\n") for cell in cells]
         if tier is not None and text is not None:
-            named.append(
-                (row[tier], Cue(start, end, row[text], "" if voice is None else row[voice]))
-            )
+            speaker = "" if voice is None else unguarded(row[voice])
+            cue = Cue(start, end, unguarded(row[text]), speaker)
+            named.append((unguarded(row[tier]), checked(path, line, cue)))
         else:
-            # Without a tier column, each other column is a tier.
-            named += [
-                (tier_name(headers[i], meanings[i]), cue._replace(text=row[i]))
-                for i in others.values()
-            ] or [(LABELS, cue)]
+            cue = checked(path, line, Cue(start, end, ""))
+            own = [(name, cue.saying(unguarded(row[i]))) for i, name in names.items()]
+            named += own or [(LABELS, cue)]
     return tracks_of(named)
 
 
@@ -77,26 +78,30 @@ def _as_written(path: Path) -> Table | None:
     rows = [row for _, row in numbered]
     if rows[:1] not in ([HEADERS], [[*HEADERS, SPEAKER]]) or len(set(map(len, rows))) > 1:
         return None
-    if _joined(rows) != text or rows[0] in rows[1:] or not all(map(any, rows)):
+    if _joined(map(_quoted, row) for row in rows) != text:
+        return None
+    if rows[0] in rows[1:] or not all(map(any, rows)):
         return None
     return Table(rows[0], rows[1:], [line + 1 for line, _ in numbered[:-1]])
 
 
-def _joined(rows: Iterable[Sequence[str]]) -> str:
-    def quoted(cell: str) -> str:
-        plainly = cell == cell.strip() and not set(cell) & set(',;\t"\r\n')
-        return cell if plainly else '"' + cell.replace('"', '""') + '"'
+def _quoted(cell: str) -> str:
+    plainly = cell == cell.strip() and not _SEPARATING.search(cell)
+    return cell if plainly else '"' + cell.replace('"', '""') + '"'
 
-    return "".join(",".join(map(quoted, row)) + "\n" for row in rows)
+
+def _joined(rows: Iterable[Iterable[str]]) -> str:
+    return "\n".join(map(",".join, rows)) + "\n"
 
 
 def write(tracks: list[Track], target: Target, notes: list[str]) -> str:
     tracks = renamed(filled(tracks, notes), str, notes)
     voiced = any(cue.voice for track in tracks for cue in track.cues)
     headers = [*HEADERS, SPEAKER] if voiced else HEADERS
+    cell = cache(lambda text: _quoted(f"'{text}" if is_guarded(text) else text))
     rows = (
-        [track.name, str(cue.start), str(cue.end), cue.text, cue.voice][: len(headers)]
+        (cell(track.name), repr(start), repr(end), cell(text), cell(voice))[: len(headers)]
         for track in tracks
-        for cue in track.cues
+        for start, end, text, voice in track.cues
     )
-    return _joined([headers, *([f"'{c}" if is_guarded(c) else c for c in row] for row in rows)])
+    return _joined([headers, *rows])

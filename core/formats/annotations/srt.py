@@ -4,7 +4,7 @@ from pathlib import Path
 
 from tenor.core.errors import FileError
 from tenor.core.formats.annotations.marks import marked, unmarked
-from tenor.core.formats.annotations.model import CUES, Target, Track, by_voice, tracks_of
+from tenor.core.formats.annotations.model import CUES, Cue, Target, Track, by_voice, tracks_of
 from tenor.core.formats.annotations.reading import text_of
 from tenor.core.formats.annotations.subtitles import (
     ARROW,
@@ -23,7 +23,7 @@ def read(path: Path, notes: list[str]) -> list[Track]:
         raise FileError(path, "it has no timing line such as 00:00:01,500 --> 00:00:04,000")
     numbered = tidy("\n".join(head)).rpartition("\n")[2].isdecimal()
     named = []
-    for i, (cue, lines) in enumerate(blocks, 1):
+    for i, (start, end, lines) in enumerate(blocks, 1):
         texts = list(filter(None, lines))
         if i < len(blocks) and texts and texts[-1].isdecimal():
             # A closing number is the next cue's, unless it is all that this cue says.
@@ -31,7 +31,7 @@ def read(path: Path, notes: list[str]) -> list[Track]:
             if (numbered or apart) if lines[-1] else (numbered and len(texts) > 1):
                 texts.pop()
         name, text = unmarked("\n".join(texts), CUES)
-        named.append((name, cue._replace(text=text)))
+        named.append((name, Cue(start, end, text)))
     return tracks_of(named)
 
 

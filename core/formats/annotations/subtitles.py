@@ -1,8 +1,8 @@
 """What SRT and WebVTT share: lines such as `00:00:01,500 --> 00:00:04,000`, each above a text."""
 
 import re
+from functools import lru_cache
 from pathlib import Path
-from typing import NamedTuple
 
 from tenor.core.errors import FileError
 from tenor.core.formats.annotations.model import Cue, Track
@@ -13,23 +13,20 @@ from tenor.core.formats.annotations.writing import in_milliseconds, printable, r
 ARROW = re.compile("[-\u2013\u2014]{1,3} ?>")
 _CLOCK = re.compile(r"\d:\d")
 
-
-class Block(NamedTuple):
-    """A timing line, as a cue without text, and the lines up to the next one."""
-
-    cue: Cue
-    lines: list[str]
+Block = tuple[float, float, list[str]]
+"""A timing line's start and end, and the lines up to the next one."""
 
 
 def is_timing(line: str) -> bool:
     """Say whether a line is meant as a timing line, so that a damaged one never passes as text."""
-    return bool(ARROW.search(line) and _CLOCK.search(line))
+    return bool(">" in line and ARROW.search(line) and _CLOCK.search(line))
 
 
 def blocks_of(path: Path, lines: list[str]) -> tuple[list[str], list[Block]]:
     """Return the lines before the first timing line, and a block for each."""
     head: list[str] = []
-    blocks = []
+    blocks: list[Block] = []
+    body = head
     for number, line in enumerate(lines, 1):
         if is_timing(line):
             start, rest = ARROW.split(line, maxsplit=1)
@@ -38,14 +35,15 @@ def blocks_of(path: Path, lines: list[str]) -> tuple[list[str], list[Block]]:
             cue = Cue(seconds(path, number, start), seconds(path, number, end), "")
             if ":" not in start or ":" not in end:
                 raise FileError(path, f"line {number} should hold two times such as 00:01:02.500")
-            blocks.append(Block(checked(path, number, cue), []))
+            checked(path, number, cue)
+            blocks.append((cue.start, cue.end, body := []))
         else:
-            (blocks[-1].lines if blocks else head).append(line.strip())
+            body.append(line.strip())
     return head, blocks
 
 
 def tidy(text: str) -> str:
-    return "\n".join(filter(None, (line.strip() for line in text.split("\n"))))
+    return "\n".join(filter(None, map(str.strip, text.split("\n"))))
 
 
 def as_subtitles(tracks: list[Track], notes: list[str]) -> list[Track]:
@@ -54,8 +52,13 @@ def as_subtitles(tracks: list[Track], notes: list[str]) -> list[Track]:
 
 
 def timing(cue: Cue, point: str) -> str:
-    def stamp(time: float) -> str:
-        minutes, rest = divmod(round(time * 1000), 60_000)
-        return f"{minutes // 60:02}:{minutes % 60:02}:{rest // 1000:02}{point}{rest % 1000:03}"
+    start, end = round(cue.start * 1000), round(cue.end * 1000)
+    return (
+        f"{_clock(start // 1000)}{point}{start % 1000:03} --> "
+        f"{_clock(end // 1000)}{point}{end % 1000:03}"
+    )
 
-    return f"{stamp(cue.start)} --> {stamp(cue.end)}"
+
+@lru_cache
+def _clock(whole: int) -> str:
+    return f"{whole // 3600:02}:{whole // 60 % 60:02}:{whole % 60:02}"

@@ -2,16 +2,18 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 from pathlib import Path
 
 from tenor.core.errors import FileError
-from tenor.core.formats.annotations.model import LABELS, Cue, Target, Track, by_voice
-from tenor.core.formats.annotations.reading import checked, seconds, text_of
+from tenor.core.formats.annotations.model import LABELS, Cue, Target, Track, by_voice, fault_of
+from tenor.core.formats.annotations.reading import mistimed, no_time, text_of, time_in
 from tenor.core.formats.annotations.writing import layered, printable, renamed, reworded
 
 # Both forms are one row of quoted texts, numbers and <flags>. All else is commentary.
+# The last match is always empty.
 _VALUE = re.compile(
-    r"""(?: [\s=]++ | ![^\n]*+ | \[(?:[^\[\]\n"]*+\])? | (?!<|[+-]?\.?\d)[^\s"=!\[]++ )*+
+    r"""(?: [\n =:a-z]*[\s=] | ![^\n]*+ | \[(?:[^\[\]\n"]*+\])? | (?!<|[+-]?\.?\d)[^\s"=!\[]++ )*+
     ( "(?:[^"]++|"")*+" | " | [^\s"=!\[]*+ )""",
     re.VERBOSE,
 )
@@ -20,24 +22,24 @@ _RESAVE = 'in Praat, choose "Save as text file"'
 
 class _Values:
     def __init__(self, path: Path) -> None:
-        self._path = path
-        self.line = 1
-        self.rest = self._scan(text_of(path))
+        self._path, self._text = path, text_of(path)
+        self._matches = _VALUE.finditer(self._text)
+        self.at = 0
 
-    def _scan(self, text: str) -> Iterator[str]:
-        at = 0
-        for match in _VALUE.finditer(text):
-            if value := match[1]:
-                self.line += text.count("\n", at, at := match.start(1))
-                yield value
+    def line(self, at: int | None = None) -> int:
+        """Count up to a place, by default the last value's. This is slow, so only errors ask."""
+        return 1 + self._text.count("\n", 0, self.at if at is None else at)
 
-    def take(self) -> str:
-        if (value := next(self.rest, None)) is None:
-            raise FileError(self._path, f"the file is cut short after line {self.line}")
+    def take(self, needed: bool = True) -> str:
+        match = next(self._matches)
+        if value := match[1]:
+            self.at = match.start(1)
+        elif needed:
+            raise FileError(self._path, f"the file is cut short after line {self.line()}")
         return value
 
     def fault(self, wanted: str) -> FileError:
-        return FileError(self._path, f"line {self.line} should hold {wanted}")
+        return FileError(self._path, f"line {self.line()} should hold {wanted}")
 
     def text(self) -> str:
         value = self.take()
@@ -46,8 +48,9 @@ class _Values:
         return value[1:-1].replace('""', '"')
 
     def time(self) -> float:
-        value = self.take()
-        return seconds(self._path, self.line, value)
+        if (time := time_in(value := self.take())) is None:
+            raise no_time(self._path, self.line(), value)
+        return time
 
     def count(self) -> int:
         if not re.fullmatch(r"\d{1,9}", value := self.take()):
@@ -60,7 +63,7 @@ def read(path: Path, notes: list[str]) -> list[Track]:
         if file.read(12) == b"ooBinaryFile":
             raise FileError(path, f"this is Praat's binary form; {_RESAVE}")
     values = _Values(path)
-    form = next(values.rest, "")
+    form = values.take(needed=False)
     if form.startswith('"Praat chronological'):
         raise FileError(path, f"this is Praat's chronological form; {_RESAVE}")
     if not form.startswith('"ooTextFile') or values.text() != "TextGrid":
@@ -68,8 +71,10 @@ def read(path: Path, notes: list[str]) -> list[Track]:
     values.time(), values.time()
     size = 0 if values.take() == "<absent>" else values.count()
     tracks = [_track(path, values) for _ in range(size)]
-    if next(values.rest, None):
-        raise FileError(path, f"line {values.line} is past the tiers and labels that it announces")
+    if values.take(needed=False):
+        raise FileError(
+            path, f"line {values.line()} is past the tiers and labels that it announces"
+        )
     return tracks
 
 
@@ -81,11 +86,13 @@ def _track(path: Path, values: _Values) -> Track:
     values.time(), values.time()
     cues = []
     for _ in range(values.count()):
-        start, line = values.time(), values.line
+        start, at = values.time(), values.at
         end = values.time() if kind == "IntervalTier" else start
         # An interval without text is the gap between two labels.
         if (text := values.text()).strip() or kind == "TextTier":
-            cues.append(checked(path, line, Cue(start, end, text)))
+            if fault_of(cue := Cue(start, end, text)):
+                raise mistimed(path, values.line(at), cue)
+            cues.append(cue)
     return Track(name, "interval" if kind == "IntervalTier" else "point", cues)
 
 
@@ -98,8 +105,7 @@ def write(tracks: list[Track], target: Target, notes: list[str]) -> str:
     lines = ['File type = "ooTextFile"', 'Object class = "TextGrid"', ""]
     lines += ["xmin = 0", f"xmax = {end}", "tiers? <exists>", f"size = {len(tracks)}", "item []:"]
     for number, track in enumerate(tracks, 1):
-        lines.append(f"    item [{number}]:")
-        lines += [f"        {line}" for line in _tier_lines(track, end)]
+        lines += [f"    item [{number}]:", "        " + "\n        ".join(_tier_lines(track, end))]
     return "\n".join(lines) + "\n"
 
 
@@ -112,14 +118,23 @@ def _tier_lines(track: Track, end: float) -> Iterator[str]:
             yield f"points [{number}]:"
             yield from (f"    number = {cue.start}", f"    mark = {_quoted(cue.text)}")
         return
-    cues, reached = [], 0.0
-    for cue in (*track.cues, Cue(end, end, "")):
-        cues += [each for each in (Cue(reached, cue.start, ""), cue) if each.end > each.start]
-        reached = cue.end
-    yield f"intervals: size = {len(cues)}"
-    for number, cue in enumerate(cues, 1):
-        yield from (f"intervals [{number}]:", f"    xmin = {cue.start}", f"    xmax = {cue.end}")
-        yield f"    text = {_quoted(cue.text)}"
+    # Intervals fill the tier, so each starts where the last one ends.
+    edges, texts = [0.0], []
+    for start, stop, text, _ in (*track.cues, Cue(end, end, "")):
+        if start > edges[-1]:
+            edges.append(start)
+            texts.append('""')
+        if stop > start:
+            edges.append(stop)
+            texts.append(_quoted(text))
+    yield f"intervals: size = {len(texts)}"
+    for number, (xmin, xmax) in enumerate(pairwise(map(str, edges)), 1):
+        yield (
+            f"intervals [{number}]:\n"
+            f"            xmin = {xmin}\n"
+            f"            xmax = {xmax}\n"
+            f"            text = {texts[number - 1]}"
+        )
 
 
 def _quoted(text: str) -> str:

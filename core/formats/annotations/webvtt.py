@@ -3,6 +3,7 @@
 import html
 import re
 from collections.abc import Iterator
+from functools import cache, partial
 from pathlib import Path
 
 from tenor.core.errors import FileError
@@ -26,11 +27,11 @@ def read(path: Path, notes: list[str]) -> list[Track]:
     head, blocks = blocks_of(path, list(_without_asides(lines)))
     named = []
     identifier = _take_identifier(head)
-    for i, (cue, body) in enumerate(blocks, 1):
+    for i, (start, end, body) in enumerate(blocks, 1):
         name = unmarked(identifier, CUES)[0]
         identifier = _take_identifier(body) if i < len(blocks) else ""
         for voice, text in _speeches("\n".join(body)):
-            named.append((name, Cue(cue.start, cue.end, text, "" if voice == name else voice)))
+            named.append((name, Cue(start, end, text, "" if voice == name else voice)))
     return tracks_of(named)
 
 
@@ -53,10 +54,10 @@ def _speeches(marked_up: str) -> list[tuple[str, str]]:
     if "<v" not in marked_up:
         return [("", _plain(marked_up))]
     parts = ["", *_VOICE.split(marked_up)]
-    spoken: dict[str, str] = {}
+    spoken: dict[str, list[str]] = {}
     for voice, text in zip(parts[::2], parts[1::2], strict=True):
-        spoken[_plain(voice)] = spoken.get(_plain(voice), "") + text
-    speeches = [(voice, _plain(text)) for voice, text in spoken.items()]
+        spoken.setdefault(_plain(voice), []).append(text)
+    speeches = [(voice, _plain("".join(texts))) for voice, texts in spoken.items()]
     return [(voice, text) for voice, text in speeches if text] or [("", "")]
 
 
@@ -66,11 +67,11 @@ def _plain(text: str) -> str:
 
 def write(tracks: list[Track], target: Target, notes: list[str]) -> str:
     tracks = markable(as_subtitles(tracks, notes), notes)
-    blocks = ["WEBVTT\n"]
+    blocks, escaped = ["WEBVTT\n"], cache(partial(html.escape, quote=False))
     for i, (name, cue) in enumerate(in_time_order(tracks), 1):
-        text = html.escape(cue.text, quote=False)
-        if voice := one_line(cue.voice) or (name if len(tracks) > 1 and name != CUES else ""):
-            text = f"<v {html.escape(voice, quote=False)}>{text}"
+        text, voice = escaped(cue.text), cue.voice and one_line(cue.voice)
+        if voice := voice or (name if len(tracks) > 1 and name != CUES else ""):
+            text = f"<v {escaped(voice)}>{text}"
         identifier = i if name == CUES else mark(name, str(i))
         blocks.append(f"{identifier}\n{timing(cue, '.')}\n{text}\n")
     return "\n".join(blocks)

@@ -2,6 +2,7 @@
 
 import heapq
 import re
+from collections import Counter
 from collections.abc import Callable
 
 from tenor.core.formats.annotations.model import UNLABELLED, Cue, Track
@@ -12,25 +13,23 @@ _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x85\u2028\u2029\ufeff\ufffe\uffff]")
 
 
 def printable(text: str) -> str:
-    return _CONTROLS.sub(" ", re.sub("\r\n?", "\n", text))
+    return _CONTROLS.sub(" ", text.replace("\r\n", "\n").replace("\r", "\n"))
 
 
 def one_line(text: str) -> str:
-    return re.sub("[\t\n]", " ", printable(text)).strip()
+    return printable(text).replace("\t", " ").replace("\n", " ").strip()
 
 
 def reworded(
     tracks: list[Track], fit: Callable[[str], str], how: str, notes: list[str]
 ) -> list[Track]:
     """Pass every text through `fit`."""
-
-    def fitted(cue: Cue) -> Cue:
-        text = fit(cue.text)
-        return cue._replace(text=text if text.strip() else UNLABELLED)
-
-    if changed := sum(fitted(cue) != cue for track in tracks for cue in track.cues):
-        notes.append(f"In {counted(changed)}, {how}.")
-    return [track._replace(cues=list(map(fitted, track.cues))) for track in tracks]
+    texts = Counter([cue.text for track in tracks for cue in track.cues])
+    fitted = {text: new if (new := fit(text)).strip() else UNLABELLED for text in texts}
+    if not (changed := sum(times for text, times in texts.items() if fitted[text] != text)):
+        return tracks
+    notes.append(f"In {counted(changed)}, {how}.")
+    return [t._replace(cues=[cue.saying(fitted[cue.text]) for cue in t.cues]) for t in tracks]
 
 
 def renamed(tracks: list[Track], fit: Callable[[str], str], notes: list[str]) -> list[Track]:
@@ -52,11 +51,15 @@ def filled(tracks: list[Track], notes: list[str]) -> list[Track]:
 
 
 def in_milliseconds(tracks: list[Track], notes: list[str]) -> list[Track]:
-    times = (time for track in tracks for cue in track.cues for time in (cue.start, cue.end))
-    if any(abs(round(time, 3) - time) > 1e-6 for time in times):
+    times = [time for track in tracks for cue in track.cues for time in cue[:2]]
+    # Rounding to decimals is slow, and most times have no need of it.
+    moved = {time: round(time, 3) for time in times if round(time * 1000) / 1000 != time}
+    if not moved:
+        return tracks
+    if any(abs(new - time) > 1e-6 for time, new in moved.items()):
         notes.append("Times are rounded to the millisecond.")
     return [
-        t._replace(cues=[c._replace(start=round(c.start, 3), end=round(c.end, 3)) for c in t.cues])
+        t._replace(cues=[Cue(moved.get(a, a), moved.get(b, b), *rest) for a, b, *rest in t.cues])
         for t in tracks
     ]
 
@@ -88,21 +91,22 @@ def _layers(track: Track) -> list[Track]:
         busy: list[tuple[float, int]] = []
         free: list[int] = []
         for cue in track.cues:
-            if (cue.start == cue.end) != (kind == "point"):
+            start, end = cue[:2]
+            if (start == end) != (kind == "point"):
                 continue
-            while busy and (busy[0][0] < cue.start or busy[0][0] == cue.start < cue.end):
+            while busy and (busy[0][0] < start or busy[0][0] == start < end):
                 heapq.heappush(free, heapq.heappop(busy)[1])
             if not free:
                 free.append(len(rows))
                 rows.append([])
             row = heapq.heappop(free)
             rows[row].append(cue)
-            heapq.heappush(busy, (cue.end, row))
+            heapq.heappush(busy, (end, row))
         layers += [Track(track.name, kind, cues) for cues in rows]
     return layers
 
 
 def in_time_order(tracks: list[Track]) -> list[tuple[str, Cue]]:
     """List all cues, each with its track's name."""
-    named = ((track.name, cue) for track in tracks for cue in track.cues)
+    named = [(track.name, cue) for track in tracks for cue in track.cues]
     return sorted(named, key=lambda each: each[1].start)
