@@ -1,6 +1,7 @@
 """The items of a stored run. What was said, and where its sound is, stay with the project."""
 
 import hashlib
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cache
@@ -18,10 +19,11 @@ _LONGEST_VALUE_WORDS = 5
 
 
 def wordy_tiers(items: Sequence[Item]) -> set[str]:
-    """Name the tiers that hold speech or notes, where others hold a short value for each item."""
-    values = {pair for item in items for pair in item.values.items() if pair[0] not in ROLES}
-    long = {tier for tier, texts in values if len(" ".join(texts).split()) > _LONGEST_VALUE_WORDS}
-    return long | {TRANSCRIPT, RECOGNISED}
+    """Name the tiers that hold speech or notes: a long text that only one recording has."""
+    held = {(pair, item.recordings[0]) for item in items for pair in item.values.items()}
+    own = (pair for pair, count in Counter(pair for pair, _ in held).items() if count == 1)
+    long = {tier for tier, texts in own if len(" ".join(texts).split()) > _LONGEST_VALUE_WORDS}
+    return long - set(ROLES) | {TRANSCRIPT, RECOGNISED}
 
 
 def stored(items: Sequence[Item]) -> list[list[Any]]:

@@ -110,6 +110,7 @@ class Desk(QObject):
     def choose_tier(self, tier: str) -> None:
         if tier != self.tier:
             self.tier, self.suggestions = tier, {}
+            self.session.remember("tier", tier)
         self.moved.emit()
 
     def _following(self) -> Slot | None:

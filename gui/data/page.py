@@ -98,7 +98,9 @@ class DataPage(ProjectPage):
         table.setModel(self.model)
         table.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         triggers = QTableView.EditTrigger
-        table.setEditTriggers(triggers.DoubleClicked | triggers.EditKeyPressed)
+        table.setEditTriggers(
+            triggers.DoubleClicked | triggers.EditKeyPressed | triggers.AnyKeyPressed
+        )
         table.verticalHeader().hide()
         table.verticalHeader().setDefaultSectionSize(24)
         header = table.horizontalHeader()
@@ -178,7 +180,9 @@ class DataPage(ProjectPage):
         )
         old = self.model.listing
         if old and self.model.shows(listing, listed):
-            self.model.update(listing)
+            # Without a signal, on which Qt would refill a cell that is being typed in.
+            self.model.listing = listing
+            self.table.viewport().update()
             self._show_current()
             return
         self.model.show(listing, listed)

@@ -41,13 +41,6 @@ class Recordings(QAbstractTableModel):
         same = self.listing is not None and self.listing.recordings == listing.recordings
         return same and rows == self.rows and self.tiers == list(listing.values)
 
-    def update(self, listing: Listing) -> None:
-        """Unlike `show`, this leaves the selection alone, and a cell that is being typed in."""
-        self.listing = listing
-        self.dataChanged.emit(
-            self.index(0, 0), self.index(self.rowCount() - 1, self.columnCount() - 1)
-        )
-
     def column(self, tier: str) -> int:
         return len(FIXED_COLUMNS) + self.tiers.index(tier)
 

@@ -19,7 +19,7 @@ from tenor.core.bench.findings import Findings
 from tenor.core.bench.latex import tables_latex
 from tenor.core.bench.revisit import experiment_for
 from tenor.core.bench.storage import History, from_bytes, to_bytes
-from tenor.core.bench.stored_items import linked
+from tenor.core.bench.stored_items import linked, stored
 from tenor.core.formats.projects import new_project
 
 
@@ -75,6 +75,18 @@ def test_a_stored_run_holds_no_words_or_folders_yet_knows_when_words_change(outc
         s._replace(text=f"{s.text} Yes.") if s.tier == "transcript" else s for s in corpus.segments
     ]
     assert key.cell not in experiment_for(old, key, replace(corpus, segments=said)).results
+
+
+def test_a_long_value_that_recordings_share_is_kept_and_a_note_is_not():
+    columns = {
+        "label": ["a", "b"] * 6,
+        "speaker": ["1", "2", "3"] * 4,
+        "room": ["booth"] * 6 + ["a quiet room at the back of the lab"] * 6,
+        "note": [""] * 11 + ["she had just been told of her diagnosis"],
+    }
+    result = result_on({"mrcg": np.eye(12)}, columns)
+    assert attributes(result) == ["speaker", "room"]
+    assert "quiet room" in (kept := str(stored(result.setup.items))) and "diagnosis" not in kept
 
 
 def test_a_clip_is_not_mistaken_for_another_that_took_its_id(outcome):

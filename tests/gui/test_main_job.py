@@ -62,12 +62,12 @@ def test_speakers_are_typed_down_the_table_and_the_folder_leads_back_to_them(ui,
     assert data.begin.isVisible() and not data.run.isVisible()
     ui.press("Return")
     for name in ("007", "NA", "<b>"):
-        ui.type(data.table.focusWidget(), name)
+        ui.type(data.table.focusWidget(), name[0])
+        ui.settle()  # The row above arrives while this one is being typed.
+        ui.type(data.table.focusWidget(), name[1:])
         ui.press("Return")
-        ui.until(data.table.hasFocus)
-        ui.press("Return")
-        ui.settle()
-    ui.press("Esc")
+        ui.until(lambda: name in ui.session.corpus.texts("speaker") and data.table.hasFocus())  # noqa: B023
+        data.refresh()
     ui.open_demo()
     ui.window.opener.open(tmp_path)
     ui.answer("Open it")

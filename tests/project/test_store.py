@@ -25,7 +25,8 @@ def content(corpus):
 @pytest.fixture
 def project(tmp_path):
     shutil.copytree(DEMO, tmp_path / "study/media")
-    with Project.create(tmp_path / "study/a #1?.tenor") as made:
+    name = "a #1%41" + "?" * (sys.platform != "win32")
+    with Project.create(tmp_path / f"study/{name}.tenor") as made:
         edits.add_corpus(made, open_data(tmp_path / "study/media"))
         yield made
 
