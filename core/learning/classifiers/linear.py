@@ -32,13 +32,13 @@ def _discriminant(sample: Sample, ridge: float) -> Linear:
         heights = (weights * to_means).sum(axis=0, dtype=np.float64)
     else:
         means: Floats = averaging.T @ sample.values
-        scatter = _scatter(sample, lambda part: sample.values[part] - means[y[part]], ridge)
+        scatter = scatter_of(sample, lambda part: sample.values[part] - means[y[part]], ridge)
         weights = solved(scatter, means.T, sample.check)
         heights = (weights * means.T).sum(axis=0, dtype=np.float64)
     return Linear(len(y) * weights, np.log(sample.priors) - len(y) * heights / 2, sample.dual)
 
 
-def _scatter(sample: Sample, rows_in: Callable[[slice], Floats], ridge: float) -> Floats:
+def scatter_of(sample: Sample, rows_in: Callable[[slice], Floats], ridge: float) -> Floats:
     """Sum the outer products of the members' rows, with `ridge` added to the diagonal."""
     total = np.diag(np.full(sample.space.columns, ridge, np.float32))
     for part in blocks(len(sample.y), _BATCH):
@@ -61,7 +61,7 @@ def ridge_regression(sample: Sample, penalty: float) -> Linear:
         weights -= np.outer(shares, weights.sum(axis=0))
         return Linear(weights, level - to_centre @ weights, dual=True)
     centre, roots = shares @ sample.values, np.sqrt(sample.weights[:, None], dtype=np.float32)
-    system = _scatter(sample, lambda part: (sample.values[part] - centre) * roots[part], penalty)
+    system = scatter_of(sample, lambda part: (sample.values[part] - centre) * roots[part], penalty)
     pull = ((targets - level) * roots**2).T @ sample.values
     weights = solved(system, pull.T, sample.check)
     return Linear(weights, level - centre @ weights)

@@ -10,7 +10,9 @@ from typing import NamedTuple
 import numpy as np
 
 from tenor.core.arrays import Floats
+from tenor.core.learning.algebra import solved
 from tenor.core.learning.calibration import softmax
+from tenor.core.learning.classifiers.linear import scatter_of
 from tenor.core.learning.classifiers.machines import Linear, Machine, Settings
 from tenor.core.learning.space import Sample
 
@@ -18,6 +20,8 @@ _TOLERANCE = 5e-6
 """On the gradient of the mean loss, as a root mean square over columns and classes."""
 
 _MOST_STEPS = 2000
+_CURVATURE = 0.003
+"""A guess at the loss's, for one member's score. It changes only how many steps are needed."""
 
 
 class _Point(NamedTuple):
@@ -39,22 +43,31 @@ class _Problem:
         self._rows = sample.gram if sample.dual else sample.values
         self._targets = np.eye(len(sample.counts))[sample.y]
         # The bias moves as would the weight of a tall constant column, or it would lag far behind.
-        self._lever = sample.space.size / 50
+        self._lever, self._evening = sample.space.size / 50, None
+        if len(sample.y) > 3 * sample.space.columns:
+            # Columns that go together make the loss steep in a few ways and flat in the rest. With
+            # many rows, evening that out saves most of the steps.
+            roots = np.sqrt(_CURVATURE * sample.weights[:, None], dtype=np.float32)
+            curvature = scatter_of(sample, lambda part: sample.values[part] * roots[part], penalty)
+            self._evening = solved(curvature, np.eye(len(curvature)), sample.check)
+            self._lever = 1 / (_CURVATURE * len(sample.y))
 
     def overlap(self, a: _Point, b: _Point) -> float:
         """Return the dot product of two points' weights on the columns."""
         return float(np.vdot(a.weights, b.scores if self._sample.dual else b.weights))
 
     def dot(self, a: _Point, b: _Point) -> float:
-        return self.overlap(a, b) + float(a.bias @ b.bias) / self._lever
+        return self.overlap(a, b) + float(a.bias @ b.bias)
 
-    def gradient(self, at: _Point) -> _Point:
+    def gradient(self, at: _Point) -> tuple[_Point, _Point]:
+        """Return the gradient, and the way downhill that it suggests. They share their scores."""
         errors = (softmax(at.scores + at.bias, 1) - self._targets) * self._sample.weights[:, None]
         pull = errors if self._sample.dual else (errors.T.astype(np.float32) @ self._rows).T
-        weights = pull + self._penalty * at.weights
-        return _Point(
-            weights, self._lever * errors.sum(axis=0), self._rows @ weights.astype(np.float32)
-        )
+        weights = way = (pull + self._penalty * at.weights).astype(np.float32)
+        if self._evening is not None:
+            way = self._evening @ weights
+        scores, bias = self._rows @ way, errors.sum(axis=0)
+        return _Point(weights, bias, scores), _Point(-way, -self._lever * bias, -scores)
 
     def step(self, at: _Point, way: _Point) -> float:
         """Find how far to go, by Newton's method inside a shrinking bracket."""
@@ -78,16 +91,16 @@ class _Problem:
         sample, classes = self._sample, self._targets.shape[1]
         at = _Point(np.zeros((self._rows.shape[1], classes)), np.zeros(classes), 0 * self._targets)
         enough = (_TOLERANCE * len(sample.y)) ** 2 * sample.space.size * classes
-        way, before, size_before = at, at, np.inf
+        way, before, fall_before = at, at, np.inf
         for _ in range(_MOST_STEPS):
             sample.check()
-            now = self.gradient(at)
-            if (size := self.dot(now, now)) <= enough:
+            gradient, down = self.gradient(at)
+            if self.dot(gradient, gradient) <= enough:
                 break
-            # Polak and Ribiere's rule. `way` points uphill, and steps are taken against it.
-            way = now.plus(max((size - self.dot(now, before)) / size_before, 0), way)
-            down = _Point(*(-each for each in way))
-            at, before, size_before = at.plus(self.step(at, down), down), now, size
+            # Polak and Ribiere's rule.
+            fall = -self.dot(gradient, down)
+            way = down.plus(max((fall + self.dot(gradient, before)) / fall_before, 0), way)
+            at, before, fall_before = at.plus(self.step(at, way), way), down, fall
         return Linear(at.weights, at.bias, sample.dual)
 
 

@@ -12,7 +12,7 @@ from tenor.core.arrays import Floats, Ints, kernel
 from tenor.core.learning.space import Sample
 
 _TOLERANCE = 0.1
-_MOST_PASSES = 60
+_MOST_PASSES = 200
 """Counted in whole passes, though most visit only the members near the margin."""
 
 
