@@ -11,7 +11,16 @@ from urllib.parse import quote
 
 from tenor.core.errors import FileError
 from tenor.core.places import replacing
-from tenor.core.project.records import Class, Problem, Record, Recording, Scheme, Segment, Tier
+from tenor.core.project.records import (
+    Class,
+    Problem,
+    Record,
+    Recording,
+    Scheme,
+    Segment,
+    Tier,
+    tier_spelling,
+)
 
 SUFFIX = ".tenor"
 _UPGRADES = {
@@ -46,6 +55,16 @@ CREATE TABLE schemes (id INTEGER PRIMARY KEY, name TEXT NOT NULL, classes TEXT N
 CREATE TABLE problems (id INTEGER PRIMARY KEY, file TEXT NOT NULL, reason TEXT NOT NULL);
 COMMIT;
 """
+
+
+def _respell(tiers: dict[int, Tier], segments: dict[int, Segment]) -> None:
+    """Read a tier that version 0.1.0 stored as `Speaker` as the `speaker` that splits use."""
+    for tier in list(tiers.values()):
+        if (name := tier_spelling(tier.name)) not in {each.name for each in tiers.values()}:
+            tiers[tier.id] = tier._replace(name=name)
+            segments |= {
+                k: s._replace(tier=name) for k, s in segments.items() if s.tier == tier.name
+            }
 
 
 class Database:
@@ -109,6 +128,7 @@ class Database:
             }
             for kind in (Recording, Scheme):
                 records[kind] = {key: self._loaded(each) for key, each in records[kind].items()}
+            _respell(records[Tier], records[Segment])
             return records, dict(db.execute("SELECT key, value FROM settings"))
 
     def media(self) -> set[str | None]:

@@ -162,3 +162,16 @@ def test_a_project_of_format_2_opens_with_its_runs_and_its_feedback(tmp_path):
     assert (past.score, [each.cell.classifier for each in results]) == ("38.9% UAR", ["lda", "1nn"])
     assert results[0].confusion.counts.tolist() == [[2, 0, 1], [0, 0, 1], [1, 0, 1]]
     assert (review.person, len(review.turns), review.turns[0].end) == ("Demo student", 18, 4.248)
+
+
+def test_a_speaker_column_stored_with_a_capital_still_holds_speakers_out(tmp_path):
+    path = shutil.copytree(FIXTURES / "v1", tmp_path / "v1") / "demo.tenor"
+    wanted = open_data(path).texts("speaker")
+    with closing(sqlite3.connect(path)) as db, db:
+        db.execute("UPDATE tiers SET name = 'Speaker' WHERE name = 'speaker'")
+        db.execute("UPDATE segments SET tier = 'Speaker' WHERE tier = 'speaker'")
+    with Project(path) as project:
+        assert wanted and project.corpus.texts("speaker") == wanted
+        edits.set_values(project, list(project.corpus.recordings)[:1], "Speaker", "new")
+    after = open_data(path).texts("speaker")
+    assert after["new"] == 1 and after.total() == wanted.total()
