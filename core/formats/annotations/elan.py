@@ -9,9 +9,10 @@ from collections.abc import Iterable
 from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
-from xml.etree.ElementTree import Element, ParseError, fromstring, tostring
+from xml.etree.ElementTree import Element, ParseError, tostring
 
-import defusedxml.ElementTree
+from defusedxml import DefusedXmlException
+from defusedxml.ElementTree import fromstring
 
 from tenor.core.errors import FileError
 from tenor.core.formats.annotations.model import Cue, Target, Track, by_voice, fault_of
@@ -74,14 +75,11 @@ def _fault(path: Path, tier: str, annotation: Element, fault: str) -> FileError:
 
 
 def _document(path: Path) -> Element:
-    text = text_of(path).lstrip(" \t\n")
     try:
-        if "<!DOCTYPE" in text:  # Entities can be defined nowhere else. This refuses them.
-            defusedxml.ElementTree.fromstring(text)
-        root = fromstring(text)
+        root = fromstring(text_of(path).lstrip(" \t\n"))
     except ParseError as error:
         raise FileError(path, f"this is not well-formed XML ({error})") from None
-    except defusedxml.DefusedXmlException:
+    except DefusedXmlException:
         raise FileError(path, "it defines XML entities, which ELAN files never do") from None
     if root.tag != "ANNOTATION_DOCUMENT":
         raise FileError(path, "this is XML, but not an ELAN annotation document")
