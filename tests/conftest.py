@@ -39,6 +39,12 @@ def _own_home(tmp_path_factory, monkeypatch):
 
 
 @pytest.fixture
+def linux():
+    if sys.platform != "linux":
+        pytest.skip("this test sets its scene with Linux's links, signals, limits or display")
+
+
+@pytest.fixture
 def empty_cache(tmp_path_factory, monkeypatch):
     folder = tmp_path_factory.mktemp("cache")
     monkeypatch.setenv("TENOR_CACHE", str(folder))

@@ -33,6 +33,7 @@ def test_a_sound_system_that_does_not_start_is_a_clear_message(tmp_path, monkeyp
         input_devices()
 
 
+@pytest.mark.usefixtures("linux")
 def test_opensmile_under_a_name_with_an_accent_says_what_to_do(tmp_path, monkeypatch):
     import opensmile
 
@@ -62,6 +63,7 @@ def test_the_recycle_bin_of_a_drive_is_not_imported(tmp_path):
     assert files_under(tmp_path) == [tmp_path / "talks/a.wav"]
 
 
+@pytest.mark.usefixtures("linux")
 def test_the_launcher_lets_the_program_tidy_up_after_ctrl_c():
     program = """if True:
         import time

@@ -57,7 +57,7 @@ COMMIT;
 """
 
 
-def _respell(tiers: dict[int, Tier], segments: dict[int, Segment]) -> None:
+def _respell(tiers: dict[int, Any], segments: dict[int, Any]) -> None:
     """Read a tier that version 0.1.0 stored as `Speaker` as the `speaker` that splits use."""
     for tier in list(tiers.values()):
         if (name := tier_spelling(tier.name)) not in {each.name for each in tiers.values()}:

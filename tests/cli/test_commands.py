@@ -48,6 +48,7 @@ def test_an_unreadable_file_is_listed_and_the_run_goes_on(tmp_path):
     assert found["results"][0]["items"] == 62
 
 
+@pytest.mark.usefixtures("linux")
 def test_without_a_display_the_demo_runs_in_the_terminal():
     bare = {
         k: v

@@ -36,7 +36,7 @@ except TenorError as error:
 """
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="Windows cannot cap a file's size")
+@pytest.mark.usefixtures("linux")
 def test_a_full_disk_loses_no_confirmed_edit_and_features_still_come(tmp_path, empty_cache):
     shutil.copytree(FIXTURES / "v1", tmp_path, dirs_exist_ok=True)
     command = [sys.executable, "-B", "-c", FILL_THE_DISK, tmp_path / "demo.tenor"]
