@@ -94,7 +94,7 @@ def decode(path: Path) -> Generator[Floats]:
 
 def channel_count(path: Path) -> int:
     with opened(path) as container:
-        return container.streams.audio[0].layout.nb_channels
+        return container.streams.audio[0].codec_context.layout.nb_channels
 
 
 def decode_channels(path: Path) -> Generator[Floats]:

@@ -51,7 +51,7 @@ def _clip(sound: Sound, start: float, end: float) -> str:
     data = io.BytesIO()
     with av.open(data, "w", format="mp3") as container:
         stream: Any = container.add_stream("libmp3lame", rate=RATE, layout="mono")
-        stream.bit_rate = 40_000
+        stream.codec_context.bit_rate = 40_000
         frame = av.AudioFrame.from_ndarray(samples[None], "fltp", "mono")
         frame.sample_rate, frame.pts = RATE, 0
         container.mux([*stream.encode(frame), *stream.encode(None)])

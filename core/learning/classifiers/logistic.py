@@ -63,9 +63,8 @@ class _Problem:
         """Return the gradient, and the way downhill that it suggests. They share their scores."""
         errors = (softmax(at.scores + at.bias, 1) - self._targets) * self._sample.weights[:, None]
         pull = errors if self._sample.dual else (errors.T.astype(np.float32) @ self._rows).T
-        weights = way = (pull + self._penalty * at.weights).astype(np.float32)
-        if self._evening is not None:
-            way = self._evening @ weights
+        weights = (pull + self._penalty * at.weights).astype(np.float32)
+        way = weights if self._evening is None else self._evening @ weights
         scores, bias = self._rows @ way, errors.sum(axis=0)
         return _Point(weights, bias, scores), _Point(-way, -self._lever * bias, -scores)
 
