@@ -1,6 +1,7 @@
 """Ten times the usual size: 50,000 clips, and 261 stories in 7,778 chunks.
 
 python benchmarks/scale.py FOLDER [make] [window] [extract] [experiment] [stories] [long]
+    [classifiers] [limits]
 
 FOLDER keeps the corpora (about 3 GB) and their feature cache, so a part can be run again alone.
 Each clip is a different stretch of EmoDB, at its own gain and with its own faint noise.
@@ -8,8 +9,12 @@ Each clip is a different stretch of EmoDB, at its own gain and with its own fain
 
 import csv
 import os
+import resource
+import subprocess
 import sys
 import time
+import zipfile
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -53,6 +58,8 @@ def window(folder: Path) -> None:
     from PySide6.QtTest import QTest
     from window import Bench, peak_megabytes
 
+    from tenor.core.project.edits import set_values
+
     bench = Bench()
 
     def report(what: str, seconds: float) -> None:
@@ -80,7 +87,11 @@ def window(folder: Path) -> None:
             lambda: data.table.sortByColumn(2, data.table.horizontalHeader().sortIndicatorOrder())
         ),
     )
-    for name in ("Annotate", "Experiment"):
+    everyone = list(bench.session.corpus.recordings)
+    edit = partial(bench.session.long_edit, set_values, everyone, "room", "kitchen")
+    report("Set a value on all", bench.settle(edit))
+    report("Undo that", bench.settle(bench.session.step_back))
+    for name in ("Annotate", "Feedback", "Live", "Experiment"):
         report(f"{name} page", bench.settle(bench.window.rail[name].click))
         if name == "Annotate":
             canvas = bench.window.page(name).timeline.canvas
@@ -90,9 +101,12 @@ def window(folder: Path) -> None:
                 bench.settle(lambda c=canvas: QTest.keySequence(c, QKeySequence("2"))),
             )
     page = bench.window.page("Experiment")
-    page.run_button.click()
-    bench.rest(12)
-    report("Running", 12)
+    report("Another theme", bench.settle(lambda: bench.window.set_theme("dark")))
+    report("The default experiment", bench.settle(partial(bench.agreeing, page.run_button.click)))
+    bench.rest(35)
+    report("At rest, with its result", 35)
+    bench.until(lambda: page.job.stage == "Cross-validating", page.run_button.click)
+    bench.rest(3)
     began = time.perf_counter()
     bench.session.jobs.cancel_all()
     bench.session.jobs.wait(60)
@@ -128,8 +142,38 @@ def long(folder: Path) -> None:
     print("One recording of 2 h, mrcg:", run([*command, "--no-cache"]))
 
 
+def classifiers(folder: Path) -> None:
+    for name in ("blend", "logistic", "bayes", "1nn", "svm", "tree", "forest"):
+        options = "--split", "holdout:0.1", "--classifier", name
+        print(
+            f"One fold of {name} on 50,000:", run([*TENOR, "evaluate", folder / "clips", *options])
+        )
+
+
+def limits(folder: Path) -> None:
+    """Give it what is past each limit, with its data capped at 1 GB."""
+    (folder := folder / "limits").mkdir(exist_ok=True)
+    with soundfile.SoundFile(folder / "13 hours.flac", "w", 8000, 1) as file:
+        for _ in range(13 * 60):
+            file.write(np.zeros(60 * 8000, np.int16))
+    (folder / "2 million rows.csv").write_text("file,label\n" + "a.wav,x\n" * 2_000_000)
+    (folder / "300 MB.csv").write_text("file,label\n" + f"a.wav,{'x' * 993}\n" * 300_000)
+    with zipfile.ZipFile(folder / "2 GB unpacked.xlsx", "w", zipfile.ZIP_DEFLATED) as book:
+        for i in range(200):
+            book.writestr(f"xl/{i}.xml", bytes(10_000_000))
+    cap = partial(resource.setrlimit, resource.RLIMIT_DATA, (10**9, 10**9))
+    for path in sorted(folder.iterdir()):
+        command = [*TENOR, "features", path, "--features", "mrcg", "--out", folder.parent / "f.npz"]
+        began = time.perf_counter()
+        done = subprocess.run(command, capture_output=True, text=True, preexec_fn=cap)
+        print(f"{time.perf_counter() - began:.1f} s: {done.stderr.splitlines()[-1]}")
+
+
 if __name__ == "__main__":
-    parts = {each.__name__: each for each in (make, extract, experiment, window, stories, long)}
+    parts = {
+        each.__name__: each
+        for each in (make, extract, experiment, window, stories, long, classifiers, limits)
+    }
     place = Path(sys.argv[1]).resolve()
     os.environ["TENOR_CACHE"] = str(place / "cache")
     print(machine())
