@@ -33,6 +33,7 @@ def warm_up(_: object) -> None:
     import numpy as np
 
     import_module("tenor.core.audio.decode")
+    import_module("huggingface_hub.file_download")
     for name in PAGES:
         import_module(f"tenor.gui.{name.lower()}.page")
     import_module("tenor.core.features.mrcg").vector(np.ones(1600, np.float32))

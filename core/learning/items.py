@@ -4,7 +4,9 @@ from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cache, lru_cache
 from itertools import accumulate
+from pathlib import Path
 
 from tenor.core.audio.media import clock
 from tenor.core.errors import TenorError
@@ -132,7 +134,8 @@ def _items_of(corpus: Corpus, target: str | None, whose: str, words: str) -> lis
         if tier == words or tier != TRANSCRIPT
     }
     labelled = corpus.by_tier.get(target or "", {})
-    items = []
+    # Items share what they can: freeing 50,000 of each would hold up the window.
+    items, shared = [], cache(dict[str, tuple[str, ...]])
     for key, recording in corpus.recordings.items():
         tracks = {
             t: _Track(held[key], t in (TRANSCRIPT, RECOGNISED))
@@ -150,16 +153,22 @@ def _items_of(corpus: Corpus, target: str | None, whose: str, words: str) -> lis
             start, end, name = segment.start, segment.end, recording.name
             if start is not None and end is not None:
                 name = f"{name} {clock(start, 2)}-{clock(end, 2)}"
-            spans = (Span(file, start, end),) if (file := recording.file) else ()
+            spans = _spans(recording.path, start, end)
             values = {tier: track.texts(start, end) for tier, track in tracks.items()}
             if words == TRANSCRIPT and not values.get(TRANSCRIPT) and values.get(RECOGNISED):
                 values[TRANSCRIPT] = values[RECOGNISED]
+            values = shared(tuple(values.items()))
             items.append(Item(name, segment.text, spans, (key,), values, suggested, disputed))
     classes = spellings(target or "", (item.label for item in items))
     items = [
         i if classes[i.label] == i.label else replace(i, label=classes[i.label]) for i in items
     ]
     return _with_stories(items) if STORY in others else items
+
+
+@lru_cache(maxsize=2**16)
+def _spans(path: str | None, start: float | None, end: float | None) -> tuple[Span, ...]:
+    return (Span(Path(path), start, end),) if path else ()
 
 
 def _is_point(segment: Segment) -> bool:

@@ -140,6 +140,13 @@ class DataPage(ProjectPage):
         self.run.setVisible(bool(listing.target))
         self.begin.setVisible(not listing.target)
         self._filter()
+        assert self._filtering
+        self._filtering.ended.connect(lambda: self._count(listing))
+
+    def _count(self, listing: Listing) -> None:
+        """This waits for the table, which a busy job would slow down as it fills."""
+        if listing is not self._listing or (self._job and self._job.running):
+            return
         self._job = self.session.jobs.start(
             "",
             lambda _: Tally.of(listing.corpus, listing.target),
@@ -157,10 +164,15 @@ class DataPage(ProjectPage):
             header = self.table.horizontalHeader()
             falling = header.sortIndicatorOrder() == Qt.SortOrder.DescendingOrder
             how = self.filters.search.text(), self.filters.chosen(), header.sortIndicatorSection()
+
+            def work(_: object) -> tuple[list[int], dict[int, int]]:
+                listed = listing.rows(*how, falling)
+                return listed, {listing.recordings[i].id: row for row, i in enumerate(listed)}
+
             self._filtering = self.session.jobs.start(
                 "",
-                lambda _: listing.rows(*how, falling),
-                done=lambda rows: self._list(listing, rows),
+                work,
+                done=lambda found: self._list(listing, *found),
                 failed=self.banner.show_error,
                 replaces=self._filtering,
             )
@@ -171,8 +183,8 @@ class DataPage(ProjectPage):
             least = max(least, 110) if self.model.tier(i) == SPEAKER else least
             self.table.setColumnWidth(i, min(max(self.table.sizeHintForColumn(i) + 24, least), 320))
 
-    def _list(self, listing: Listing, listed: list[int]) -> None:
-        """Fill the table, keeping its place and its selection."""
+    def _list(self, listing: Listing, listed: list[int], rows: dict[int, int]) -> None:
+        """Fill the table, keeping its place and its selection. `rows` are by recording id."""
         current, chosen = self.timeline.recording, self._chosen()
         scrolled, field = (
             self.table.verticalScrollBar().value(),
@@ -191,7 +203,6 @@ class DataPage(ProjectPage):
             self.model.tiers,
         ):
             self._fit_columns()
-        rows = {listing.recordings[i].id: row for row, i in enumerate(self.model.rows)}
         at = rows.get(current.id, 0) if current else 0
         with QSignalBlocker(self.table.selectionModel()):
             self.table.setCurrentIndex(self.model.index(at, max(field, 0)))

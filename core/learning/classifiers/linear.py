@@ -40,9 +40,10 @@ def _discriminant(sample: Sample, ridge: float) -> Linear:
 
 def scatter_of(sample: Sample, rows_in: Callable[[slice], Floats], ridge: float) -> Floats:
     """Sum the outer products of the members' rows, with `ridge` added to the diagonal."""
-    total = np.diag(np.full(sample.space.columns, ridge, np.float32))
+    total = np.zeros((sample.space.columns,) * 2, np.float32)
     for part in blocks(len(sample.y), _BATCH):
         add_gram(total, rows_in(part).T, sample.check)
+    total[np.diag_indices(len(total))] += ridge
     return total
 
 
