@@ -83,7 +83,10 @@ def paired(segments: Sequence[Segment]) -> list[list[Segment]]:
         return [list(segments)]
     groups: list[list[Segment]] = []
     live: list[list[Segment]] = []
-    for segment in sorted(segments, key=lambda each: (each.start is not None, each.start, each.id)):
+    ordered = sorted(segments, key=lambda each: (each.start is not None, each.start, each.id))
+    if len({(each.author, each.origin) for each in ordered}) == 1:
+        return [[each] for each in ordered]
+    for segment in ordered:
         live = [group for group in live if (group[0].end or 0) >= (segment.start or 0)]
         free = live and [group for group in live if voice(segment) not in map(voice, group)]
         best = max(free, key=lambda group: overlap(group[0], segment)) if free else None

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtWidgets import QWidget
 
 from tenor.core.places import home_folder
@@ -121,6 +121,8 @@ class Opener(QObject):
         elif not (path == self._loading and self._job and self._job.running):
             self._start(f"Opening {path.name}", indexed).done.connect(show)
             self._loading = path
+            # Built in a turn of its own, so that it is not added to the work of filling it.
+            QTimer.singleShot(0, self, lambda: self._window.page("Data"))  # type: ignore[attr-defined]
 
     def _preview(self, source: "Source", earlier: "Earlier | None" = None) -> "ImportDialog":
         from tenor.gui.start.import_dialog import ImportDialog
