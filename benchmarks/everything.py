@@ -23,8 +23,8 @@ from common import ROOT, TENOR, machine, run
 from timing.job import Job
 
 PARTS = {"sets": "methods", "classifiers": "methods", "files": "files", "pages": "pages"}
-ROUTES = {"api": "Python", "command": "Command", "window": "Window", "plain": "Baseline's"}
-_QUICK_SECONDS, _TRIES = 1, 3
+ROUTES = {"plain": "Baseline's", "api": "Python", "command": "Command", "window": "Window"}
+_QUICK_SECONDS, _TRIES = 0.7, 3
 
 
 def jobs(part: str, folder: Path, only: str) -> Iterator[Job]:

@@ -71,14 +71,14 @@ def sets(folder: Path) -> Iterator[Job]:
         {"emotion": row["label"], "transcript": row["transcript"]}
         for row in rows_of(DATA / "mosi-text" / "segments.csv")
     ]
-    texts = [table_of(own, folder / f"{len(own)}.csv") for own in (said[-50:], said[:1000])]
+    texts = [table_of(own, folder / f"{len(own)}.csv") for own in (said[-50:], said[:500])]
     for spec in FEATURE_SETS.values():
         baseline, script = _baseline(spec)
         if spec.reads == "text":
             tables, noun, column = texts, "texts", "transcript"
         else:
-            every = 23 if spec.extra == "deep" else 4
-            tables, noun, column = [clip_table(folder, n) for n in (91, every)], "clips", "file"
+            every = 37 if spec.extra == "deep" else 8
+            tables, noun, column = [clip_table(folder, n) for n in (157, every)], "clips", "file"
         yield _experiment(
             spec.name,
             tables,

@@ -56,8 +56,8 @@ def prosody(y: np.ndarray) -> tuple[Any, ...]:
 def smile(config: str, files: Sequence[str], level: str = "Functionals") -> Any:
     import opensmile
 
-    chosen = opensmile.FeatureSet[config], opensmile.FeatureLevel[level]
-    return opensmile.Smile(*chosen, num_workers=os.cpu_count()).process_files(files)
+    extractor = opensmile.Smile(opensmile.FeatureSet[config], opensmile.FeatureLevel[level])
+    return np.vstack(each_sound(lambda y: extractor.process_signal(y, RATE), files))
 
 
 def boaw(words: int, files: Sequence[str]) -> None:
@@ -65,7 +65,7 @@ def boaw(words: int, files: Sequence[str]) -> None:
     from sklearn.neighbors import NearestNeighbors
     from sklearn.preprocessing import scale
 
-    frames = smile("ComParE_2016", files, "LowLevelDescriptors").to_numpy()
+    frames = smile("ComParE_2016", files, "LowLevelDescriptors")
     for half in (scale(frames), scale(np.gradient(frames, axis=0))):
         book = kmeans_plusplus(half[:32_000], min(words, len(half)), n_local_trials=1)[0]
         NearestNeighbors(n_neighbors=10).fit(book).kneighbors(half)
