@@ -2,6 +2,7 @@ import threading
 
 import pytest
 from driving import Driver
+from PySide6.QtWidgets import QApplication
 
 from tenor.gui.app import application
 from tenor.gui.window import Window
@@ -23,6 +24,8 @@ def window(qtbot):
     made.activateWindow()
     yield made
     made.close()
+    # The offscreen clipboard outlives the interpreter, and would crash it freeing Python's data.
+    QApplication.clipboard().clear()
     assert made.session.jobs.wait(60)
     made.deleteLater()
     qtbot.waitUntil(lambda: all(t in before or "tqdm" in t.name for t in threading.enumerate()))
