@@ -1,6 +1,11 @@
-"""Pretrained networks as ONNX graphs, built once from their published weights."""
+"""Pretrained networks as ONNX graphs, built once from their published weights.
+
+Only a helper process imports this: onnx holds the interpreter lock as it loads, and as it writes.
+"""
 
 from collections.abc import Sequence
+from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any
 
 import numpy as np
@@ -74,3 +79,8 @@ def product_graph() -> bytes:
     graph = Graph()
     product = graph.dense("x", np.ones((64, 64), np.float32), np.zeros(64, np.float32))
     return graph.model("x", [8, 64], product, [8, 64])
+
+
+def write(builder: str, out: str, *sources: str) -> None:
+    """Write the graph that the function `module:name` makes of some files."""
+    Path(out).write_bytes(resolve_name(builder)(*map(Path, sources)))

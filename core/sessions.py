@@ -4,17 +4,27 @@ onnxruntime is imported late, so that `hub` has turned its telemetry off by then
 """
 
 import threading
-from collections.abc import Callable
-from functools import cache
+from contextlib import closing, suppress
+from functools import cache, partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from tenor.core.aside import Helper
 from tenor.core.hub import HubFile
 from tenor.core.places import cache_folder, replacing
-from tenor.core.work import Progress
+from tenor.core.work import Check, Progress, unchecked
 
+
+class Build(NamedTuple):
+    """The function, as `module:name`, that makes a graph. Raise `version` when that changes."""
+
+    function: str
+    version: int
+
+
+_TRIAL = Build("tenor.core.graphs:product_graph", version=1)
 PROVIDERS = ["CPUExecutionProvider"]
 _loaded: dict[HubFile, Any] = {}
 _building = threading.Lock()
@@ -32,18 +42,29 @@ def _plain_options() -> Any:
     return options
 
 
+def _open(name: str, build: Build, sources: list[Path], options: Any, check: Check) -> Any:
+    """Open a graph in the cache, after building it if it is missing or damaged."""
+    import onnxruntime
+    from onnxruntime.capi import onnxruntime_pybind11_state as faults
+
+    graph = cache_folder() / f"{name}-{build.version}.onnx"
+    load = partial(onnxruntime.InferenceSession, str(graph), options, PROVIDERS)
+    with suppress(faults.NoSuchFile, faults.InvalidProtobuf, faults.InvalidArgument, faults.Fail):
+        return load()
+    with replacing(graph) as scratch, closing(Helper()) as helper:
+        files = map(str, [scratch, *sources])
+        helper.call("tenor.core.graphs:write", build.function, *files, check=check)
+    return load()
+
+
 @cache
 def _products_saturate() -> bool:
     """Say whether this processor clips sums of int8 products, as x86 does without VNNI.
 
     The cure halves the speed, so it is used only where a trial product comes out wrong.
     """
-    import onnxruntime
-
-    from tenor.core.graphs import product_graph
-
-    session = onnxruntime.InferenceSession(product_graph(), _plain_options(), PROVIDERS)
-    return bool((session.run(None, {"x": np.ones((8, 64), np.float32)})[0] < 63).any())
+    trial = _open("trial", _TRIAL, [], _plain_options(), unchecked)
+    return bool((trial.run(None, {"x": np.ones((8, 64), np.float32)})[0] < 63).any())
 
 
 def session_options() -> Any:
@@ -54,27 +75,12 @@ def session_options() -> Any:
     return options
 
 
-def _open(graph: Path) -> Any:
-    import onnxruntime
-
-    return onnxruntime.InferenceSession(str(graph), session_options(), PROVIDERS)
-
-
-def session(
-    weights: HubFile, build: Callable[[Path, Path], None], version: int, progress: Progress
-) -> Any:
-    """Return a network's session. `build` writes the graph of some weights to a path."""
+def session(weights: HubFile, build: Build, progress: Progress) -> Any:
+    """Return a network's session, downloading its weights and building its graph if need be."""
     if weights not in _loaded:
-        from onnxruntime.capi import onnxruntime_pybind11_state as faults
-
-        source = weights.fetch(progress)
-        progress(f"Loading {weights.repo}", 0, 0)
+        source, name = weights.fetch(progress), f"encoder-{weights.revision[:12]}"
+        (check := partial(progress, f"Loading {weights.repo}", 0, 0))()
         with _building:
-            graph = cache_folder() / f"encoder-{weights.revision[:12]}-{version}.onnx"
-            try:
-                _loaded[weights] = _loaded.get(weights) or _open(graph)
-            except (faults.NoSuchFile, faults.InvalidProtobuf, faults.InvalidArgument, faults.Fail):
-                with replacing(graph) as scratch:
-                    build(source, scratch)
-                _loaded[weights] = _open(graph)
+            if weights not in _loaded:
+                _loaded[weights] = _open(name, build, [source], session_options(), check)
     return _loaded[weights]

@@ -9,6 +9,7 @@ from typing import Any, NoReturn
 
 from tenor.core.errors import TenorError
 from tenor.core.features.encoders import AsRead, Joined
+from tenor.core.features.preloading import preload_torch
 from tenor.core.features.spec import (
     EncodedSet,
     FeatureSet,
@@ -32,6 +33,12 @@ _SMILE_TERMS = "openSMILE is for research and private use only, as are models tr
 def _family(name: str) -> Any:
     """Import a family's module on first use, as each brings a heavy library."""
     return import_module(f"tenor.core.features.{name}")
+
+
+def _trained(name: str) -> Any:
+    """Import a family that needs PyTorch."""
+    preload_torch()
+    return _family(name)
 
 
 def _whisper(size: str, layers: int, width: int, revision: str, download: int) -> SoundSet:
@@ -137,8 +144,8 @@ def _audeep(floor: int) -> FrameSet:
         size=1024,
         extra="deep",
         source=_MEL_FRAMES,
-        fit=lambda chunks, job: _family("audeep").AuDeep.fit(floor, chunks, job),
-        restore=lambda state: _family("audeep").AuDeep.restore(floor, state),
+        fit=lambda chunks, job: _trained("audeep").AuDeep.fit(floor, chunks, job),
+        restore=lambda state: _trained("audeep").AuDeep.restore(floor, state),
     )
 
 
@@ -152,8 +159,8 @@ def _life(name: str, title: str, pooling: str) -> TextSet:
         extra="deep",
         supervised=True,
         readers=_BERTS,
-        fit=lambda readings, job: _family("life").Life.fit(name, readings, job),
-        restore=lambda state: _family("life").Life.restore(name, state),
+        fit=lambda readings, job: _trained("life").Life.fit(name, readings, job),
+        restore=lambda state: _trained("life").Life.restore(name, state),
     )
 
 

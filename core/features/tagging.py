@@ -8,7 +8,7 @@ from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
-from tenor.core.features.bert import tokens
+from tenor.core.features.tokens import tokens
 
 _WORD = re.compile(r"\w{1,9}?(?=n't\b)|n't\b|(?<=\w)'\w+|\w{1,40}|\S")
 _LONGEST_SENTENCE = 50

@@ -8,12 +8,11 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from tenor.core.arrays import Floats
 from tenor.core.audio.media import RATE
-from tenor.core.features.whisper_graph import build
 from tenor.core.hub import HubFile
-from tenor.core.sessions import session
+from tenor.core.sessions import Build, session
 from tenor.core.work import Progress
 
-_GRAPH_VERSION = 1
+_GRAPH = Build("tenor.core.features.whisper_graph:build", version=1)
 _LONGEST = 30 * RATE
 _WINDOW = np.hanning(401)[:-1].astype(np.float32)
 
@@ -45,4 +44,4 @@ class Encoder:
 
 def load(weights: HubFile, progress: Progress) -> Encoder:
     """Return the encoder, downloading its weights and building its graph the first time."""
-    return Encoder(session(weights, build, _GRAPH_VERSION, progress))
+    return Encoder(session(weights, _GRAPH, progress))

@@ -22,8 +22,8 @@ def _log_mel(graph: Graph, power: str) -> str:
     return graph.op("Add", x, np.float32(1))
 
 
-def build(weights: Path, out: Path) -> None:
-    """Write the graph. It maps `power`, shape (1, frames, 201), to (layers, frames / 2, width)."""
+def build(weights: Path) -> bytes:
+    """Return the graph, from `power`, shape (1, frames, 201), to (layers, frames / 2, width)."""
     prefix = "model.encoder."
     with safe_open(weights, "numpy") as file:
         keys = [key for key in file.keys() if key.startswith(prefix)]  # noqa: SIM118
@@ -55,6 +55,4 @@ def build(weights: Path, out: Path) -> None:
         x = graph.op("Add", x, graph.dense(h, *pair(f"{at}.fc2")))
         layers.append(x)
     stacked = graph.op("Concat", *layers[:-1], norm(x, "layer_norm"), axis=0)
-    out.write_bytes(
-        graph.model("power", [1, "frames", 201], stacked, [len(layers), "steps", width])
-    )
+    return graph.model("power", [1, "frames", 201], stacked, [len(layers), "steps", width])

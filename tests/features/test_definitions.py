@@ -12,13 +12,14 @@ from scipy.spatial.distance import cdist
 from transformers import AutoModel
 
 from tenor.core.audio.sound import Sound
-from tenor.core.features import audeep, bert
+from tenor.core.features import audeep
 from tenor.core.features.boaw import with_deltas
 from tenor.core.features.language import language_of
 from tenor.core.features.networks import _Adam
 from tenor.core.features.sets import FEATURE_SETS
 from tenor.core.features.spec import Job, Reading
 from tenor.core.features.tagging import token_tags
+from tenor.core.features.tokens import tokens
 from tenor.core.work import quiet
 
 ENGLISH, MULTILINGUAL = FEATURE_SETS["gmax"].readers
@@ -92,7 +93,7 @@ def test_resnet50_equals_transformers_and_draws_high_tones_at_the_top(speech):
 def test_text_states_are_those_of_transformers(reader):
     text = "Ich habe mich sehr gefreut, and it didn't rain."
     weights = reader.weights.fetch(quiet)
-    given = torch.tensor([bert.tokens(weights, text).ids])
+    given = torch.tensor([tokens(weights, text).ids])
     with torch.no_grad():
         wanted = AutoModel.from_pretrained(weights.parent)(given).last_hidden_state[0]
     wanted = wanted.mean(0, keepdim=True) if reader is MINILM else wanted
@@ -105,7 +106,7 @@ def test_text_states_are_those_of_transformers(reader):
 
 def test_the_end_of_a_long_text_counts():
     start = "We went to the market and walked home. " * 70
-    count = len(bert.tokens(ENGLISH.weights.fetch(quiet), start).ids)
+    count = len(tokens(ENGLISH.weights.fetch(quiet), start).ids)
     assert len(ENGLISH.load(quiet)(start)) == count > 512
     read = MINILM.load(quiet)
     sad, glad = (read(start + 20 * end)[0] for end in ("I wept. ", "I was glad. "))
@@ -123,7 +124,7 @@ def test_each_token_has_its_words_part_of_speech(text, language, tags):
     weights = FEATURE_SETS["blatt-pos"].reader_for(language).weights.fetch(quiet)
     assert language_of([text]) == language
     found = token_tags(weights, language, text)
-    assert len(found) == len(bert.tokens(weights, text).ids)
+    assert len(found) == len(tokens(weights, text).ids)
     runs = [tag for before, tag in zip(("", *found), found, strict=False) if tag != before]
     assert set(runs) - {""} >= set(tags.split()) - {"XX0"}
 
@@ -151,7 +152,7 @@ def test_a_life_network_learns_a_cue_wherever_it_falls_in_a_text(name):
     labels, readings = np.arange(140) % 2, []
     for label in labels:
         text = "so " * rng.integers(1, 6)
-        count = len(bert.tokens(ENGLISH.weights.fetch(quiet), text).ids)
+        count = len(tokens(ENGLISH.weights.fetch(quiet), text).ids)
         states = rng.normal(size=(count, 8)).astype(np.float32)
         states[rng.integers(count), label] += 8
         readings.append(Reading(text, states, ENGLISH))
