@@ -6,8 +6,10 @@ import io
 import re
 import zipfile
 import zlib
+from _csv import Reader
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import reduce
 from itertools import islice
@@ -41,6 +43,8 @@ def read_table(path: Path) -> Table:
     """Read a table, passing over titles and empty rows. Cells stay text: `007` is not 7."""
     found = _workbook(path) if path.suffix.lower() in WORKBOOKS else _delimited(path)
     rows = list(islice(found, MOST_ROWS + _HEAD_ROWS + 1))
+    if len(rows) > MOST_ROWS + _HEAD_ROWS:
+        raise _too_long(path)
     if not rows:
         raise FileError(path, "the table is empty")
     at = _header(rows[:_HEAD_ROWS])[1]
@@ -49,7 +53,7 @@ def read_table(path: Path) -> Table:
         raise FileError(path, "the table has no header row; add one, such as: file,speaker,emotion")
     body = [(line, cells) for line, cells in rows[at + 1 :] if cells != headers]
     if len(body) > MOST_ROWS:
-        raise FileError(path, f"more than the limit of {MOST_ROWS:,} rows")
+        raise _too_long(path)
     if not body:
         raise FileError(path, "the table has a header but no rows")
     for line, cells in body:
@@ -66,9 +70,13 @@ def read_table(path: Path) -> Table:
     used = [i for i, name in enumerate(headers) if name or any(cells[i] for _, cells in body)]
     return Table(
         [headers[i] or f"column {i + 1}" for i in used],
-        [[cells[i] for i in used] for _, cells in body],
+        [cells if len(cells) == len(used) else [cells[i] for i in used] for _, cells in body],
         [line for line, _ in body],
     )
+
+
+def _too_long(path: Path) -> FileError:
+    return FileError(path, f"more than the limit of {MOST_ROWS:,} rows")
 
 
 def _tidy(cells: list[str]) -> list[str]:
@@ -99,16 +107,7 @@ def _delimited(path: Path) -> Iterator[_Row]:
     text = read_text(path)
 
     def rows(text: str, separator: str, strict: bool) -> Iterator[_Row]:
-        # In tab-separated text a quotation mark may simply open a quotation.
-        literal = separator == "\t" and not _parses(text, separator)
-        reader = csv.reader(
-            io.StringIO(text, newline=""),
-            delimiter=separator,
-            skipinitialspace=True,
-            strict=strict,
-            quoting=csv.QUOTE_NONE if literal else csv.QUOTE_MINIMAL,
-        )
-        line = 1
+        reader, line = _reader(text, separator, strict), 1
         try:
             for cells in reader:
                 if (cells := _tidy(cells)) and not (
@@ -123,7 +122,25 @@ def _delimited(path: Path) -> Iterator[_Row]:
     def fit(separator: str) -> tuple[bool, int, int]:
         return _header(list(islice(rows(text[:100_000], separator, False), _HEAD_ROWS)))[0]
 
-    return rows(text, max(",;\t|", key=fit), True)
+    separator, most = max(",;\t|", key=fit), MOST_ROWS + _HEAD_ROWS
+    if text.count("\n") > most:  # Counting rows is many times quicker than tidying them.
+        with suppress(csv.Error):
+            filled = filter(str.strip, map("".join, _reader(text, separator, True)))
+            if any(islice(filled, most, None)):
+                raise _too_long(path)
+    return rows(text, separator, True)
+
+
+def _reader(text: str, separator: str, strict: bool) -> Reader:
+    # In tab-separated text a quotation mark may simply open a quotation.
+    literal = separator == "\t" and not _parses(text, separator)
+    return csv.reader(
+        io.StringIO(text, newline=""),
+        delimiter=separator,
+        skipinitialspace=True,
+        strict=strict,
+        quoting=csv.QUOTE_NONE if literal else csv.QUOTE_MINIMAL,
+    )
 
 
 def _parses(text: str, separator: str) -> bool:

@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tenor.core import TenorError, open_data
+from tenor.core.formats import table
 from tenor.core.formats.text import parse_time
 from tenor.core.learning.items import items_of
 
@@ -132,6 +133,23 @@ def test_a_broken_table_names_the_file_and_the_cause(folder, content, cause):
     (folder / "labels.csv").write_text(content)
     with pytest.raises(TenorError, match=f"labels.csv: .*{cause}"):
         open_data(folder)
+
+
+@pytest.mark.parametrize("ending", ["\n", "\r"])
+@pytest.mark.parametrize("row", ["a.wav,x\n", "a.wav,x\nfile,label\n"])
+def test_a_table_past_the_limit_is_refused_and_never_cut_short(tmp_path, monkeypatch, row, ending):
+    monkeypatch.setattr(table, "MOST_ROWS", 200)
+    (path := tmp_path / "t.csv").write_bytes(
+        f"file,label\n{row * 300}".replace("\n", ending).encode()
+    )
+    with pytest.raises(TenorError, match=r"t\.csv: more than the limit of 200 rows"):
+        table.read_table(path)
+
+
+def test_empty_rows_and_lines_inside_a_cell_do_not_count_towards_the_limit(tmp_path, monkeypatch):
+    monkeypatch.setattr(table, "MOST_ROWS", 200)
+    (path := tmp_path / "t.csv").write_text("file,text\n" + 'a.wav,"one\ntwo"\n\n , \n' * 200)
+    assert len(table.read_table(path).rows) == 200
 
 
 PIECES = st.sampled_from(

@@ -49,18 +49,17 @@ def read(path: Path, notes: list[str]) -> list[Track]:
         notes.append(f"Columns left out: {', '.join(headers[i] for i in others.values())}.")
     # Without a tier column, each other column is a tier.
     names = {i: tier_name(headers[i], meanings[i]) for i in others.values()}
-    named = []
-    for line, cells in zip(table.lines, table.rows, strict=True):
-        start = seconds(path, line, cells[first]) / per_second[first]
-        end = seconds(path, line, cells[last]) / per_second[last]
-        row = cells if exact else [cell.replace("\r\n", "\n") for cell in cells]
+    named, said = [], cache(lambda cell: unguarded(cell if exact else cell.replace("\r\n", "\n")))
+    for line, row in zip(table.lines, table.rows, strict=True):
+        start = seconds(path, line, row[first]) / per_second[first]
+        end = seconds(path, line, row[last]) / per_second[last]
         if tier is not None and text is not None:
-            speaker = "" if voice is None else unguarded(row[voice])
-            cue = Cue(start, end, unguarded(row[text]), speaker)
-            named.append((unguarded(row[tier]), checked(path, line, cue)))
+            speaker = "" if voice is None else said(row[voice])
+            cue = Cue(start, end, said(row[text]), speaker)
+            named.append((said(row[tier]), checked(path, line, cue)))
         else:
             cue = checked(path, line, Cue(start, end, ""))
-            own = [(name, cue.saying(unguarded(row[i]))) for i, name in names.items()]
+            own = [(name, cue.saying(said(row[i]))) for i, name in names.items()]
             named += own or [(LABELS, cue)]
     return tracks_of(named)
 
@@ -70,6 +69,8 @@ def _as_written(path: Path) -> Table | None:
     if path.suffix.lower() != ".csv":
         return None
     text = read_text(path)
+    if not text.startswith(",".join(HEADERS)):
+        return None
     reader = csv.reader(io.StringIO(text, newline=""))
     try:
         numbered = [(reader.line_num, row) for row in reader]
