@@ -91,10 +91,12 @@ class Board:
         return kept[1]
 
     def _slot(self, group: list[Segment]) -> Slot:
-        own = next((each for each in group if is_own(each, self.annotator)), None)
+        own, settled = None, False
+        for each in reversed(group):
+            own = each if is_own(each, self.annotator) else own
+            settled |= each.origin == "settled"
         shown, disputed = own or group[0], False
         text = "" if own is None else own.text
-        settled = any(each.origin == "settled" for each in group)
         if not self.blind and (settled or is_blank(text)):
             if len(group) > 1 or group[0].origin == "model":
                 found, _, disputed = verdict(group)
@@ -106,10 +108,11 @@ class Board:
 
     def find(self, place: Place) -> Slot | None:
         """Return the slot at a place, or else the one that holds a segment with that span."""
-        recording, *span = place
+        recording, start, end = place
         slots = self.slots(recording) if recording in self.corpus.recordings else []
-        held = (s for s in slots if any([each.start, each.end] == span for each in s.group))
-        return next((s for s in slots if s.place == place), None) or next(held, None)
+        there = (s for s in slots if s.start == start and s.end == end)
+        held = (s for s in slots for each in s.group if each.start == start and each.end == end)
+        return next(there, None) or next(held, None)
 
     @property
     def is_cut(self) -> bool:

@@ -1,6 +1,7 @@
 """A tier on the timeline: click a segment to choose it, drag an edge to move it."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QColor, QPainter
@@ -16,11 +17,25 @@ from tenor.gui.timeline.spans import Mark, SpanTrack
 _GRIP = 5
 
 
+def _mark(desk: Desk, tier: str, colours: Mapping[str, str], seconds: float, slot: Slot) -> Mark:
+    start, end = slot.span or (0, seconds)
+    text, colour, tentative = slot.text, colours.get(fold(slot.text), ""), False
+    if slot.disputed:
+        text, colour, tentative = "disputed", theme.colours.wrong, True
+    elif not text and tier == desk.tier and (guess := desk.suggestion(slot)):
+        text = f"{guess.label}?" + (f" {guess.confidence:.0%}" if guess.confidence else "")
+        colour, tentative = colours.get(fold(guess.label), ""), True
+    if slot.own and (slot.own.unsure or slot.own.note):
+        text = f"{text}{' (unsure)' * slot.own.unsure}{' *' * bool(slot.own.note)}"
+    return Mark(start, end, text, colour, tentative, slot.place)
+
+
 class TierTrack(SpanTrack):
     def __init__(self, desk: Desk, tier: str) -> None:
         super().__init__(tier)
         self._desk = desk
         self._shown: tuple[object, ...] = (None, None, None, None)
+        self._slots: Sequence[Slot] = ()
         self._dragged: tuple[Mark, bool] | None = None
 
     def show_slots(self, slots: Sequence[Slot], colours: Mapping[str, str], seconds: float) -> None:
@@ -31,29 +46,16 @@ class TierTrack(SpanTrack):
             or state[2:] != self._shown[2:]
         ):
             self._shown = state
-            inks = {text: colours.get(fold(text), "") for text in {slot.text for slot in slots}}
-            marks = []
-            for slot in slots:
-                start, end = slot.span or (0, seconds)
-                text, colour, tentative = slot.text, inks[slot.text], False
-                if slot.disputed:
-                    text, colour, tentative = "disputed", theme.colours.wrong, True
-                elif not text and self.title == desk.tier and (guess := desk.suggestion(slot)):
-                    text = f"{guess.label}?" + (
-                        f" {guess.confidence:.0%}" if guess.confidence else ""
-                    )
-                    colour, tentative = colours.get(fold(guess.label), ""), True
-                if slot.own and (slot.own.unsure or slot.own.note):
-                    text = f"{text}{' (unsure)' * slot.own.unsure}{' *' * bool(slot.own.note)}"
-                if slot.span or text:
-                    marks.append(Mark(start, end, text, colour, tentative, slot.place))
-            self.set_marks(marks)
+            mark = partial(_mark, desk, self.title, colours, seconds)
+            self._slots = own = [s for s in slots if s.start is not None or mark(s).text]
+            ends = [seconds if each.end is None else each.end for each in own]
+            self.set_spans([each.start or 0 for each in own], ends, lambda i: mark(own[i]))
         current = desk.slot if self.title == desk.tier else None
-        self.chosen = current.place if current else None
+        self.chosen = next((i for i, each in enumerate(self._slots) if each is current), None)
 
     def paint(self, painter: QPainter, box: QRectF, axis: Axis) -> None:
         super().paint(painter, box, axis)
-        if not self.marks:
+        if not self.count:
             painter.setPen(QColor(theme.colours.muted))
             advice = "Press Cut, or drag here, to make segments. A digit labels the whole recording"
             if self._desk.board(self.title).words:
@@ -69,9 +71,7 @@ class TierTrack(SpanTrack):
     def _edge(self, at: QPointF, axis: Axis) -> tuple[Mark, bool] | None:
         """Return the mark whose edge is under the pointer, and whether that is its end."""
         time = axis.time(at.x())
-        near = (
-            self.marks[i] for i in self.within(axis.time(at.x() - _GRIP), axis.time(at.x() + _GRIP))
-        )
+        near = map(self.mark, self.within(axis.time(at.x() - _GRIP), axis.time(at.x() + _GRIP)))
         edges = [
             (not mark.start <= time <= mark.end, abs(axis.x(edge) - at.x()), mark, is_end)
             for mark in near

@@ -39,7 +39,7 @@ def ask_to_delete(
 
     def finish(_: None) -> None:
         let_go()
-        if recording.id in project.corpus.recordings:
+        if recording.id in session.corpus.recordings:
             session.edit(library.delete_recording, recording)
 
     def delete() -> None:

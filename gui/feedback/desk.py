@@ -95,7 +95,9 @@ class Desk(QObject):
         """Return the work of finding the student's earlier attempts, for a job to do."""
         project, recording, review = self._session.project, self.recording, self.review
         assert project and recording and review
-        return partial(library.earlier_attempts, project, project.corpus, recording.id, review)
+        return partial(
+            library.earlier_attempts, project, self._session.corpus, recording.id, review
+        )
 
     def _stored(self, recording: Recording) -> Review | None:
         try:
@@ -107,7 +109,7 @@ class Desk(QObject):
 
     def _saved(self, recording: Recording, review: Review) -> bool:
         project = self._session.project
-        if not project or recording.id not in project.corpus.recordings:
+        if not project or recording.id not in self._session.corpus.recordings:
             return False
         try:
             library.save_review(project, recording, review)

@@ -304,7 +304,7 @@ class FeedbackPage(Page):
 
     def open_demo(self) -> None:
         if self._open_project(demo_path()):
-            self.session.edit(library.add_demo)
+            self.session.long_edit(library.add_demo)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         paths = [Path(url.toLocalFile()) for url in event.mimeData().urls()]

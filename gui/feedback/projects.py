@@ -36,7 +36,6 @@ def practice_project(session: Session) -> Project:
 
     Otherwise it is always the same one, so that next week's attempt meets this week's.
     """
-    project = session.project
-    if project and not (project.corpus.synthetic or is_open(session, demo_path())):
-        return project
+    if session.project and not (session.corpus.synthetic or is_open(session, demo_path())):
+        return session.editable()
     return use(session, practice_path())

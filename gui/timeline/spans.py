@@ -1,6 +1,7 @@
 """A track of labelled spans: a tier, speakers' turns, or a ribbon of predictions."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -26,22 +27,25 @@ class Mark(NamedTuple):
 
 
 class SpanTrack(Track):
+    """`mark` gives a mark by its number, and `chosen` is the number of the one to outline."""
+
     height = 30
 
     def __init__(self, title: str) -> None:
         self.title = title
-        self.marks: Sequence[Mark] = ()
-        self.chosen: Any = None
+        self.chosen: int | None = None
         self.set_marks(())
 
     def set_marks(self, marks: Sequence[Mark]) -> None:
         """Show marks, given in order of their starts."""
-        self.marks = marks
-        self._starts = np.array([mark.start for mark in marks])
-        self._ends = np.array([mark.end for mark in marks])
-        inks: dict[str, int] = {}
-        self._inks = np.array([inks.setdefault(mark.colour, len(inks) + 1) for mark in marks], int)
-        self._colours = list(inks)
+        self.set_spans([m.start for m in marks], [m.end for m in marks], marks.__getitem__)
+
+    def set_spans(
+        self, starts: list[float], ends: list[float], mark: Callable[[int], Mark]
+    ) -> None:
+        """As `set_marks`, making only those that are drawn. A tier may hold every word spoken."""
+        self._starts, self._ends = np.array(starts, float), np.array(ends, float)
+        self.count, self.mark = len(starts), cache(mark)
 
     def within(self, start: float, end: float) -> list[int]:
         return np.flatnonzero((self._ends >= start) & (self._starts <= end)).tolist()
@@ -51,7 +55,7 @@ class SpanTrack(Track):
         near = self.within(axis.time(x), axis.time(x)) or self.within(
             axis.time(x - 4), axis.time(x + 4)
         )
-        return min((self.marks[i] for i in near), key=lambda m: m.end - m.start, default=None)
+        return min(map(self.mark, near), key=lambda m: m.end - m.start, default=None)
 
     def paint(self, painter: QPainter, box: QRectF, axis: Axis) -> None:
         colours = theme.colours
@@ -59,10 +63,10 @@ class SpanTrack(Track):
         seen = self.within(axis.start, axis.end)
         if len(seen) > _MOST_BOXES:
             self._paint_crowd(painter, box, axis, seen)
-            seen = [i for i in seen if self.chosen is not None and self.marks[i].key == self.chosen]
+            seen = [i for i in seen if i == self.chosen]
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, len(seen) < 40)
         for i in seen:
-            self._paint_mark(painter, self.marks[i], box, axis)
+            self._paint_mark(painter, i, box, axis)
 
     def _paint_crowd(self, painter: QPainter, box: QRectF, axis: Axis, seen: list[int]) -> None:
         """Too many to draw one by one: give each column the colour of a mark that touches it."""
@@ -70,12 +74,13 @@ class SpanTrack(Track):
         last = np.maximum(np.searchsorted(self._starts[seen], edges[1:]) - 1, 0)
         covered = np.maximum.accumulate(self._ends[seen])[last] >= edges[:-1]
         covered &= self._starts[seen][last] < edges[1:]
-        names = [theme.colours.card, *(name or theme.colours.line for name in self._colours)]
-        inks = np.where(covered, self._inks[seen][last], 0)[None]
-        painter.drawImage(box, shaded(inks, [QColor(name).rgb() for name in names]))
+        inks = {theme.colours.card: 0}
+        names = (self.mark(seen[i]).colour or theme.colours.line for i in last.tolist())
+        columns = covered * [inks.setdefault(name, len(inks)) for name in names]
+        painter.drawImage(box, shaded(columns[None], [QColor(name).rgb() for name in inks]))
 
-    def _paint_mark(self, painter: QPainter, mark: Mark, box: QRectF, axis: Axis) -> None:
-        colours = theme.colours
+    def _paint_mark(self, painter: QPainter, number: int, box: QRectF, axis: Axis) -> None:
+        mark, colours = self.mark(number), theme.colours
         shape = axis.box(mark.start, mark.end, box).adjusted(0.5, 1, -0.5, -1)
         shape.setWidth(max(shape.width(), 2))
         fill = QColor(mark.colour or colours.hover)
@@ -83,7 +88,7 @@ class SpanTrack(Track):
         if mark.tentative:
             pen = QPen(QColor(mark.colour or colours.muted), 1, Qt.PenStyle.DashLine)
             fill = theme.blend(colours.card, fill, 0.25)
-        if self.chosen is not None and mark.key == self.chosen:
+        if number == self.chosen:
             pen = QPen(QColor(colours.text), 2)
         painter.setPen(pen)
         painter.setBrush(fill)

@@ -160,7 +160,8 @@ def test_two_annotators_label_blind_and_settle(ui, page):
         ui.answer("Label as this person")
         if name == "B":
             ui.click(page.panel.blind)
-            assert {mark.text for mark in page.tracks["attitude"].marks} == {""}
+            track = page.tracks["attitude"]
+            assert {track.mark(i).text for i in range(track.count)} == {""}
             assert not page.panel.agreement.isEnabled() and not page.suggestions.on.isEnabled()
             assert ui.page("Data").model.index(0, 2).data() == ""
             ui.page("Annotate")
