@@ -1,12 +1,15 @@
-"""What the benchmarks share: the corpora, a stopwatch, and a way to time a whole command."""
+"""What the benchmarks share: the corpora, stopwatches, a virtual sound card, and their tables."""
 
+import argparse
 import os
 import platform
+import re
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
@@ -59,6 +62,46 @@ def clips(folder: Path = EMODB, every: int = 1) -> list[np.ndarray]:
     from tenor.core.audio.sound import Sound
 
     return [Sound.load(path).read() for path in sorted(filter(is_media, folder.iterdir()))[::every]]
+
+
+@contextmanager
+def virtual_microphone(folder: Path) -> Iterator[None]:
+    (folder / "alsa.conf").write_text("pcm.default { type pulse }\nctl.default { type pulse }\n")
+    os.environ.update(
+        XDG_RUNTIME_DIR=str(folder),
+        PULSE_SERVER=f"unix:{folder}/pulse/native",
+        PULSE_STATE_PATH=str(folder),
+        ALSA_CONFIG_PATH=str(folder / "alsa.conf"),
+    )
+    modules = [
+        "module-native-protocol-unix auth-anonymous=1",
+        "module-null-sink sink_name=room rate=48000 norewinds=1",
+    ]
+    command = ["pulseaudio", "-n", "--exit-idle-time=-1", *(f"-L{each}" for each in modules)]
+    with subprocess.Popen(command, stderr=subprocess.DEVNULL) as server:
+        try:
+            time.sleep(2)
+            subprocess.run(["pactl", "set-default-source", "room.monitor"], check=True)
+            yield
+        finally:
+            server.terminate()
+
+
+def table_options(description: str | None) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(description=description)
+    choice = parser.add_mutually_exclusive_group()
+    choice.add_argument("--only", default="", help="only the rows with this in their name")
+    choice.add_argument("--write", action="store_true", help="rewrite docs/benchmarks.md")
+    return parser
+
+
+def publish(name: str, heads: Sequence[str], rows: Iterable[Sequence[str]], write: bool) -> None:
+    """Print a Markdown table and, with `write`, put it under its name in docs/benchmarks.md."""
+    text = "".join(f"| {' | '.join(row)} |\n" for row in (heads, ["---"] * len(heads), *rows))
+    print(f"\n{text}", flush=True)
+    if write:
+        page, old = ROOT / "docs" / "benchmarks.md", rf"(?<=<!-- {name} -->\n\n)(\|.*\n)*"
+        page.write_text(re.sub(old, text, page.read_text("utf-8")), "utf-8")
 
 
 def machine() -> str:

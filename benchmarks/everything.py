@@ -6,9 +6,7 @@ Each part gives a Markdown table, whose row with the least lead is first. `--wri
 tables into docs/benchmarks.md. Each route runs in a process of its own.
 """
 
-import argparse
 import os
-import re
 import tempfile
 import warnings
 from collections.abc import Iterator
@@ -19,7 +17,7 @@ from pathlib import Path
 from time import perf_counter
 from typing import Any
 
-from common import ROOT, TENOR, machine, run
+from common import TENOR, machine, publish, run, table_options
 from timing.job import Job
 
 PARTS = {"sets": "methods", "classifiers": "methods", "files": "files", "pages": "pages"}
@@ -69,7 +67,7 @@ def _figure(value: float) -> str:
     return f"{float(f'{max(value, 0.001):.2g}'):g}"
 
 
-def table(part: str, folder: Path, only: str) -> str:
+def table(part: str, folder: Path, only: str) -> tuple[list[str], list[list[str]]]:
     with ProcessPoolExecutor(1, max_tasks_per_child=1) as pool:
         found = dict(
             zip(ROUTES, pool.map(partial(measure, part, folder, only), ROUTES), strict=True)
@@ -87,27 +85,19 @@ def table(part: str, folder: Path, only: str) -> str:
     heads = ["", "Large input", "Python", "Command", "Window", "Stall, ms"]
     heads += ["Baseline", ROUTES["plain"], "Lead"]
     heads = [head for head in heads if any(head in cells for _, cells in rows)]
-    lines = [heads, ["---"] * len(heads)]
-    lines += ([cells.get(h, "") for h in heads] for _, cells in sorted(rows, key=lambda r: r[0]))
-    return "".join(f"| {' | '.join(line)} |\n" for line in lines)
+    ranked = (cells for _, cells in sorted(rows, key=lambda row: row[0]))
+    return heads, [[cells.get(head, "") for head in heads] for cells in ranked]
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = table_options(__doc__)
     parser.add_argument("parts", nargs="*", default=list(PARTS))
-    choice = parser.add_mutually_exclusive_group()
-    choice.add_argument("--only", default="", help="only the rows with this in their name")
-    choice.add_argument("--write", action="store_true")
     options = parser.parse_args()
     print(machine())
     with tempfile.TemporaryDirectory() as folder:
         os.environ["TENOR_CACHE"] = str(Path(folder, "cache"))
         for part in options.parts:
-            print(f"\n{(text := table(part, Path(folder), options.only))}", flush=True)
-            if options.write:
-                page = ROOT / "docs" / "benchmarks.md"
-                old = rf"(?<=<!-- {part} -->\n\n)(\|.*\n)*"
-                page.write_text(re.sub(old, text, page.read_text("utf-8")), "utf-8")
+            publish(part, *table(part, Path(folder), options.only), options.write)
 
 
 if __name__ == "__main__":

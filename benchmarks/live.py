@@ -13,14 +13,13 @@ import subprocess
 import tempfile
 import time
 import wave
-from collections.abc import Iterator
-from contextlib import contextmanager
 from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
 import soundfile
 import soxr
+from common import virtual_microphone
 
 from tenor.core.arrays import Floats
 from tenor.core.audio.capture import Microphone, PlayedSound, Source
@@ -35,29 +34,6 @@ from tenor.core.live.stream import Event, LiveStream
 from tenor.core.live.workers import Reading
 
 PARTS = ("window", "agreement", "hour", "quiet")
-
-
-@contextmanager
-def virtual_microphone(folder: Path) -> Iterator[None]:
-    (folder / "alsa.conf").write_text("pcm.default { type pulse }\nctl.default { type pulse }\n")
-    os.environ.update(
-        XDG_RUNTIME_DIR=str(folder),
-        PULSE_SERVER=f"unix:{folder}/pulse/native",
-        PULSE_STATE_PATH=str(folder),
-        ALSA_CONFIG_PATH=str(folder / "alsa.conf"),
-    )
-    modules = [
-        "module-native-protocol-unix auth-anonymous=1",
-        "module-null-sink sink_name=room rate=48000 norewinds=1",
-    ]
-    command = ["pulseaudio", "-n", "--exit-idle-time=-1", *(f"-L{each}" for each in modules)]
-    with subprocess.Popen(command, stderr=subprocess.DEVNULL) as server:
-        try:
-            time.sleep(2)
-            subprocess.run(["pactl", "set-default-source", "room.monitor"], check=True)
-            yield
-        finally:
-            server.terminate()
 
 
 def played(samples: Floats, folder: Path) -> subprocess.Popen[bytes]:

@@ -6,6 +6,7 @@ import shutil
 import tempfile
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from unittest.mock import patch
 
@@ -43,10 +44,9 @@ class Bench:
         self.window.show()
         self.window.activateWindow()
         self.session.jobs.start("", warm_up, failed=print)
-        output_problem()
         self.session.failed.connect(print)
         self.stall = 0.0
-        self.settle()
+        self.settle(partial(QTimer.singleShot, 20, output_problem))
 
     def until(
         self, condition: Callable[[], object], after: Callable[[], object] = lambda: None
@@ -90,6 +90,10 @@ class Bench:
         questions = dict.fromkeys(("pick_file", "pick_folder", "pick_new_file"), lambda *_: path)
         with patch.multiple(dialogs, **questions):
             action()
+
+    def after(self, seconds: float) -> None:
+        """Inside `settle`, wait at least this long."""
+        self.session.jobs.start("", lambda _: time.sleep(seconds), failed=print)
 
     def rest(self, seconds: float) -> None:
         end = time.perf_counter() + seconds
