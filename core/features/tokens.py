@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from tenor.core.aside import Helper
-from tenor.core.work import Check, unchecked
+from tenor.core.work import Check
 
 _helper = Helper()
 atexit.register(_helper.close)
@@ -23,7 +23,7 @@ class Tokens(NamedTuple):
     offsets: list[list[int]]
 
 
-def tokens(weights: Path, text: str, check: Check = unchecked) -> Tokens:
+def tokens(weights: Path, text: str, check: Check | None = None) -> Tokens:
     """Return all of a text's tokens, between the model's opening and closing marks."""
     file, text = weights.with_name("tokenizer.json"), unicodedata.normalize("NFC", text)
     return Tokens(*_helper.call(f"{__name__}:_encode", str(file), text, check=check))
