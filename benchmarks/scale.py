@@ -14,6 +14,7 @@ import subprocess
 import sys
 import time
 import zipfile
+from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
 
@@ -176,6 +177,8 @@ if __name__ == "__main__":
     }
     place = Path(sys.argv[1]).resolve()
     os.environ["TENOR_CACHE"] = str(place / "cache")
-    print(machine())
-    for part in sys.argv[2:] or parts:
-        parts[part](place)
+    print(machine(), flush=True)
+    # A command would inherit the peak memory of the parts before it.
+    with ProcessPoolExecutor(1, max_tasks_per_child=1) as pool:
+        for part in sys.argv[2:] or parts:
+            pool.submit(parts[part], place).result()
