@@ -8,14 +8,14 @@ import json
 import subprocess
 import sys
 import threading
-from concurrent.futures import Future, ThreadPoolExecutor, wait
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import redirect_stdout, suppress
 from functools import partial
 from pkgutil import resolve_name
 from typing import Any
 
 from tenor.core.errors import TenorError, explain
-from tenor.core.work import Check
+from tenor.core.work import Check, awaited
 
 _STOPPED = "A helper process of Tenor stopped early. There may not be enough memory for this job."
 
@@ -32,7 +32,7 @@ class Helper:
         with self._turn, ThreadPoolExecutor(1, "tenor-helper") as waiter:
             try:
                 ask = partial(_ask, self._started(), json.dumps([function, arguments]))
-                value, problem = _awaited(waiter.submit(ask), check) if check else ask()
+                value, problem = awaited(waiter.submit(ask), check) if check else ask()
             except BaseException:  # Its answer must not be left for the next call to read.
                 self.close()
                 raise
@@ -65,12 +65,6 @@ def _ask(process: "subprocess.Popen[bytes]", request: str) -> Any:
         return json.loads(process.stdout.readline())
     except (OSError, ValueError):
         raise TenorError(_STOPPED) from None
-
-
-def _awaited(reply: Future[Any], check: Check) -> Any:
-    while not wait([reply], 0.1).done:
-        check()
-    return reply.result()
 
 
 def _serve() -> None:

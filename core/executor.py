@@ -5,7 +5,6 @@ import uuid
 import warnings
 from collections.abc import Callable
 from concurrent.futures import CancelledError
-from contextlib import suppress
 from importlib.metadata import PackageNotFoundError, version
 from importlib.util import find_spec
 from pathlib import Path
@@ -13,7 +12,7 @@ from typing import Any, Protocol, TypeVar
 
 from tenor.core.errors import TenorError
 from tenor.core.places import install_command
-from tenor.core.work import Check, unchecked
+from tenor.core.work import Check, awaited, unchecked
 
 R = TypeVar("R")
 
@@ -99,11 +98,7 @@ class Cluster:
         sealed = (a if isinstance(a, distributed.Future) else _Sealed(a) for a in arguments)
         future = self._client.submit(_call, work, *sealed, key=f"tenor-{uuid.uuid4()}")
         try:
-            while not future.done():
-                check()
-                with suppress(TimeoutError):
-                    future.exception(timeout=0.2)
-            result: R | TenorError = future.result()
+            result: R | TenorError = awaited(future, check)
         except (distributed.KilledWorker, CancelledError) as error:
             raise ConnectionError(0, f"The cluster could not finish a task: {error}") from error
         finally:

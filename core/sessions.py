@@ -79,7 +79,8 @@ def session(weights: HubFile, build: Build, progress: Progress) -> Any:
     """Return a network's session, downloading its weights and building its graph if need be."""
     if weights not in _loaded:
         source, name = weights.fetch(progress), f"encoder-{weights.revision[:12]}"
-        (check := partial(progress, f"Loading {weights.repo}", 0, 0))()
+        check = partial(progress, f"Loading {weights.repo}", 0, 0)
+        check()
         with _building:
             if weights not in _loaded:
                 _loaded[weights] = _open(name, build, [source], session_options(), check)

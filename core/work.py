@@ -8,7 +8,7 @@ import os
 from collections import deque
 from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import AbstractContextManager, closing
+from contextlib import AbstractContextManager, closing, suppress
 from typing import Any, TypeVar
 
 from tenor.core.errors import TenorError
@@ -49,6 +49,15 @@ def blas_threads(count: int) -> AbstractContextManager[Any]:
 
     limits: AbstractContextManager[Any] = threadpool_limits(count, user_api="blas")
     return limits
+
+
+def awaited(future: Future[R], check: Check) -> R:
+    """Return the result of a thread's future, or of Dask's, calling `check` while it waits."""
+    while not future.done():
+        check()
+        with suppress(TimeoutError):
+            future.exception(timeout=0.1)
+    return future.result()
 
 
 def read_ahead(items: Generator[T]) -> Generator[T]:
