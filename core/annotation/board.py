@@ -91,12 +91,10 @@ class Board:
         return kept[1]
 
     def _slot(self, group: list[Segment]) -> Slot:
-        own, settled = None, False
-        for each in reversed(group):
-            own = each if is_own(each, self.annotator) else own
-            settled |= each.origin == "settled"
+        own = next((each for each in group if is_own(each, self.annotator)), None)
         shown, disputed = own or group[0], False
         text = "" if own is None else own.text
+        settled = any(each.origin == "settled" for each in group)
         if not self.blind and (settled or is_blank(text)):
             if len(group) > 1 or group[0].origin == "model":
                 found, _, disputed = verdict(group)
