@@ -6,7 +6,6 @@ import shutil
 import tempfile
 import time
 from collections.abc import Callable
-from functools import partial
 from pathlib import Path
 from unittest.mock import patch
 
@@ -46,7 +45,10 @@ class Bench:
         self.session.jobs.start("", warm_up, failed=print)
         self.session.failed.connect(print)
         self.stall = 0.0
-        self.settle(partial(QTimer.singleShot, 20, output_problem))
+        self.settle()
+        starting = self.stall
+        self.settle(output_problem)
+        self.stall = max(starting, self.stall)
 
     def until(
         self, condition: Callable[[], object], after: Callable[[], object] = lambda: None
