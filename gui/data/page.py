@@ -234,14 +234,9 @@ class DataPage(ProjectPage):
     def _selection_changed(self) -> None:
         chosen = sum(each.height() for each in self.table.selectionModel().selection().toList())
         total = len(self.session.corpus.recordings)
-        listed = (
-            f"{len(self.model.rows):,} of {total:,}"
-            if len(self.model.rows) < total
-            else f"{total:,}"
-        )
-        self.shown.setText(
-            f"{listed} recordings" + (f", {chosen:,} selected" if chosen > 1 else "")
-        )
+        listed = f"{len(self.model.rows):,} of " if len(self.model.rows) < total else ""
+        selected = f", {chosen:,} selected" if chosen > 1 else ""
+        self.shown.setText(f"{listed}{counted(total, 'recording')}{selected}")
         why = None if chosen else "Select recordings first."
         disable(self.set_value, why, "Give the selected recordings a label, a speaker or any value")
         disable(self.remove, why, "Take them out of the project. The files stay, and Undo works")
