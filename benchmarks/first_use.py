@@ -84,6 +84,11 @@ def importing(bench: Any, folder: Path) -> Steps:
     yield bench.session.step_back
     yield partial(bench.after, 0.3)
     assert len(bench.session.corpus.segments) == 20_000
+    yield bench.window.rail["Data"].click
+    yield partial(bench.window.page("Data").select, [0])
+    yield partial(bench.after, 1)
+    yield bench.window.rail["Experiment"].click
+    yield partial(bench.after, 1)
 
 
 def suggesting(bench: Any, folder: Path) -> Steps:
@@ -140,7 +145,7 @@ SCENES: dict[str, Callable[[Any, Path], Steps]] = {
     "Open each tab of a result, export it, and save its model": results,
     "Draw the map": mapping,
     "Play and transcribe": annotating,
-    "Import 20,000 segments onto one recording, and label one": importing,
+    "Import 20,000 segments onto one recording, label one, and open other pages": importing,
     "Suggest labels, and cut": suggesting,
     "Listen, caption and record": listening,
     "Open the demo review, and save its reports": reviewing,
