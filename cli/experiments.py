@@ -13,7 +13,7 @@ from tenor.core import api
 from tenor.core.bench.design import Design, load_design, save_design
 from tenor.core.bench.drawing import Figure
 from tenor.core.bench.expected import LONG_SECONDS, expected
-from tenor.core.bench.exports import export_all, write_text
+from tenor.core.bench.exports import check_export, export_all, write_text
 from tenor.core.bench.findings import investigate
 from tenor.core.bench.report import report_html
 from tenor.core.bench.run import Run
@@ -21,7 +21,6 @@ from tenor.core.errors import TenorError
 from tenor.core.features.extraction import Resources
 from tenor.core.features.sets import sets_in
 from tenor.core.features.spec import FeatureSet
-from tenor.core.formats.annotations.exporting import make_folder
 from tenor.core.formats.feature_files import check_output
 from tenor.core.formats.importing import open_data
 from tenor.core.learning.items import tier_named
@@ -68,12 +67,12 @@ def _planned(options: Namespace, progress: Progress) -> Run:
 
 def evaluate(options: Namespace) -> None:
     """Cross-validate feature sets and classifiers. Repeat an option to compare its values."""
-    for path in filter(None, (options.report, options.save_recipe)):
-        check_writable(path)
-    if options.export:
-        make_folder(options.export)
     with progress_bar() as progress:
         run = _planned(options, progress)
+        for path in filter(None, (options.report, options.save_recipe)):
+            check_writable(path)
+        if options.export:
+            check_export(options.export)
         by = [tier_named(run.corpus, name) for name in options.by]
         outcome = run.finish()
         findings = investigate(run, by, curve=options.curve, bands=options.bands)
@@ -113,8 +112,10 @@ def features(options: Namespace) -> None:
         else:
             choices: dict[str, Any] = _choices(options) | {"features": chosen or ()}
             _state_terms(sets_in(*Recipe(**choices).features))
+            data = open_data(options.data, pattern=options.pattern, progress=progress)
+            check_output(Path(options.out))
             table = api.extract_features(
-                open_data(options.data, pattern=options.pattern, progress=progress),
+                data,
                 jobs=options.jobs,
                 cache=not options.no_cache,
                 scheduler=options.scheduler,
@@ -134,9 +135,10 @@ def features(options: Namespace) -> None:
 
 def train(options: Namespace) -> None:
     """Cross-validate a method, or pick one; train it on all labelled items; save the model."""
-    check_writable(Path(options.out))
     with progress_bar() as progress:
-        model, evaluation = api.trained(_planned(options, progress))
+        run = _planned(options, progress)
+        check_writable(Path(options.out))
+        model, evaluation = api.trained(run)
     save_model(model, options.out)
     output.skipped(evaluation.skipped)
     if options.json:

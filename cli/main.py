@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from tenor.core.errors import TenorError, explain
+from tenor.core.guard import one_command
 
 
 def _has_display() -> bool:
@@ -27,7 +28,8 @@ def _run(arguments: list[str]) -> int:
     from tenor.cli.parser import parser
 
     options = parser(arguments[0]).parse_args(arguments)
-    options.command(options)
+    with one_command():
+        options.command(options)
     return 0
 
 

@@ -10,6 +10,7 @@ from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
 from tenor.core.errors import FileError
+from tenor.core.guard import note_input
 from tenor.core.places import replacing
 
 _ARRAY = "$array"
@@ -39,6 +40,7 @@ def pack(path: Path, kind: str, version: int, content: dict[str, Any]) -> None:
 def unpack(path: Path, kind: str, newest: int) -> dict[str, Any]:
     if not path.is_file():
         raise FileError(path, f"the {kind} was not found")
+    note_input(path, rewritable=True)
     try:
         with safe_open(path, "numpy") as file:
             header = file.metadata() or {}

@@ -10,6 +10,7 @@ from pathlib import Path
 import platformdirs
 
 from tenor.core.errors import FileError
+from tenor.core.guard import check_replaceable
 
 
 def _folder(variable: str, default: Path) -> Path:
@@ -38,11 +39,12 @@ def install_command(extra: str) -> str:
 
 
 def check_writable(path: Path) -> None:
-    """Refuse, before any long work, an output path that cannot be a file."""
+    """Refuse an output path that cannot be a file, or that `check_replaceable` keeps."""
     if path.is_dir():
         raise FileError(path, "this is a folder; give the name of a file")
     if not path.absolute().parent.is_dir():
         raise FileError(path, "its folder does not exist")
+    check_replaceable(path)
 
 
 @contextmanager

@@ -13,8 +13,9 @@ from av.audio.stream import AudioStream
 from av.container import InputContainer
 
 from tenor.core.arrays import Floats
-from tenor.core.audio.media import LONGEST_HOURS, RATE
+from tenor.core.audio.media import LONGEST_HOURS, RATE, is_media
 from tenor.core.errors import FileError
+from tenor.core.guard import note_input
 
 BLOCK_SECONDS = 30
 _SAMPLE_TYPES = {"u8": "u1", "s16": "i2", "s32": "i4", "s64": "i8", "flt": "f4", "dbl": "f8"}
@@ -35,6 +36,8 @@ def opened(path: Path) -> Iterator[InputContainer]:
         size = path.stat().st_size
         if not size:
             raise FileError(path, "the file is empty")
+        if not is_media(path):  # No output replaces a file that is named like a recording.
+            note_input(path)
         options = {"format_whitelist": _CONTAINERS, "protocol_whitelist": "file"}
         if path.suffix.lower() == ".wav":  # Else each is searched for DTS, at ten times the cost.
             options["max_probe_packets"] = "1"

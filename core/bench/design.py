@@ -211,7 +211,7 @@ def load_design(name: str | os.PathLike[str]) -> Design:
         path = found
     if path.stat().st_size > _LARGEST_BYTES:
         raise FileError(path, "larger than a recipe's limit of 1 MB")
-    text = read_text(path)
+    text = read_text(path, rewritable=True)
     try:
         design = Design.from_dict(parsed(text))
     except TenorError as error:

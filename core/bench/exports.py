@@ -21,7 +21,7 @@ from tenor.core.formats.annotations.exporting import make_folder
 from tenor.core.formats.names import distinct
 from tenor.core.formats.text import inert
 from tenor.core.learning.recipe import Cell
-from tenor.core.places import replacing
+from tenor.core.places import check_writable, replacing
 
 
 def write_text(path: Path, text: str) -> None:
@@ -119,6 +119,13 @@ def file_stem(figure: Figure) -> str:
     return re.sub(r"\W+", "-", figure.title.lower()).strip("-")[:80]
 
 
+def check_export(folder: Path, figures: Iterable[str] = ()) -> None:
+    """Make the folder, and refuse the whole export if one of its files may not be written."""
+    make_folder(folder)
+    for name in ("recipe.toml", "report.html", *TEXTS, *figures):
+        check_writable(folder / name)
+
+
 def export_all(
     findings: Findings,
     folder: Path,
@@ -127,12 +134,12 @@ def export_all(
 ) -> None:
     """Write every form into a folder. `save_figure` makes PNG and PDF files, which takes Qt."""
     outcome, figures = findings.outcome, findings.figures()
-    make_folder(folder)
+    stems = distinct([*map(file_stem, figures)])
+    check_export(folder, (f"{stem}.{kind}" for stem in stems for kind in ("svg", "png", "pdf")))
     write_text(folder / "recipe.toml", recipe_toml(outcome, folder))
     write_text(folder / "report.html", report_html(findings, changed))
     for name, text_of in TEXTS.items():
         write_text(folder / name, text_of(outcome))
-    stems = distinct([*map(file_stem, figures)])
     for figure, stem in zip(figures, stems, strict=True):
         write_text(folder / f"{stem}.svg", figure.svg)
     for figure, stem in zip(figures, stems, strict=True):

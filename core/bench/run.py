@@ -19,6 +19,7 @@ from tenor.core.features.extraction import Resources
 from tenor.core.features.sets import sets_in
 from tenor.core.features.spec import FeatureSet, TableSet
 from tenor.core.formats.importing import open_data
+from tenor.core.guard import note_features
 from tenor.core.learning.checks import obstacle
 from tenor.core.learning.experiment import Experiment
 from tenor.core.learning.items import items_of
@@ -66,6 +67,8 @@ class Run:
         self.outcome = Outcome(design, corpus.name, began, parts, grids)
         self.corpus, self.resumed = corpus, False
         self._plan({})
+        for path in self._tables():  # Noted now, so that an output over one is refused at once.
+            note_features(path)
 
     def _plan(self, lost: dict[str, str]) -> None:
         """`lost` says why each set that could not be downloaded could not."""
@@ -102,6 +105,10 @@ class Run:
     def sets(self) -> list[FeatureSet]:
         return sets_in(*(spec.name for _, each in self.experiments for spec in each.sets))
 
+    def _tables(self) -> list[Path]:
+        """List the files of the user's own features. One name may stand for several."""
+        return [path for s in self.sets if isinstance(s, TableSet) for path in s.source.files()]
+
     def _download(self) -> None:
         lost = {}
         for spec in self.sets:
@@ -116,12 +123,12 @@ class Run:
     def _fingerprint(self) -> str:
         """A digest of all that the numbers depend on."""
         digest = hashlib.sha256(repr((self.outcome.design, library_versions())).encode())
-        paths = [spec.source.path for spec in self.sets if isinstance(spec, TableSet)]
+        paths = self._tables()
         for _, each in self.experiments:
             versions = [(spec.name, spec.version) for spec in each.sets]
             digest.update(ascii((versions, each.items)).encode())
             paths += [span.path for item in each.items for span in item.spans]
-        digest.update(repr([*map(_stamp, dict.fromkeys(paths))]).encode())
+        digest.update(ascii([(str(p), _stamp(p)) for p in dict.fromkeys(paths)]).encode())
         return digest.hexdigest()[:32]
 
     def steps(self) -> Generator[Outcome]:
@@ -208,9 +215,11 @@ class Run:
         return self.outcome
 
 
-def _stamp(path: Path) -> tuple[int, int] | None:
+def _stamp(path: Path) -> tuple[int, ...] | None:
+    """A copy can keep a file's size and date, but not the time at which its entry changed."""
     with suppress(OSError):
-        return path.stat().st_size, path.stat().st_mtime_ns
+        found = path.stat()
+        return found.st_size, found.st_mtime_ns, found.st_ctime_ns
     return None
 
 

@@ -11,7 +11,8 @@ import numpy as np
 from tenor.core.errors import FileError
 from tenor.core.formats.columns import names_media, plain
 from tenor.core.formats.feature_files import FeatureTable
-from tenor.core.formats.text import LARGEST_MB, read_text
+from tenor.core.formats.text import LARGEST_MB, peek_text
+from tenor.core.guard import note_features
 from tenor.core.work import Progress, quiet
 
 LARGEST_TABLE_MB = 4000
@@ -30,8 +31,9 @@ def _lines(path: Path) -> Iterator[str]:
     size = path.stat().st_size / 1e6 if path.is_file() else 0
     if size > LARGEST_TABLE_MB:
         raise FileError(path, f"larger than the limit of {LARGEST_TABLE_MB:,} MB")
+    note_features(path)
     if size <= LARGEST_MB:
-        yield from read_text(path).splitlines()
+        yield from peek_text(path).splitlines()
         return
     # Only a program writes a table this large, and it is too large to hold as text.
     with path.open(encoding="utf-8-sig", errors="replace") as file:

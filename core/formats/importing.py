@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import replace
 from functools import cache
 from importlib.resources import files
-from itertools import count
+from itertools import count, takewhile
 from pathlib import Path
 
 from tenor.core.audio.media import is_media
@@ -59,7 +59,8 @@ def open_data(
     if pattern and not source.files:
         raise TenorError("A pattern reads the names in a folder, not a label table.")
     layout = Layout("pattern", pattern) if pattern else source.layouts[0]
-    tables = [Path(each.detail) for each in source.layouts if each.kind == "table"]
+    first = takewhile(lambda each: each.kind == "table", source.layouts)
+    tables = [Path(each.detail) for each in first]
     if layout.kind == "table" and len(tables) > 1 and tables[0].stem.lower() != "labels":
         names = ", ".join(table.name for table in tables)
         raise FileError(path, f"it holds several label tables ({names}); open the one you want")

@@ -1,6 +1,7 @@
 """The ways in which a folder can hold labels. Each one is read as a table."""
 
 import os
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -12,8 +13,9 @@ from tenor.core.errors import FileError, Skipped, TenorError
 from tenor.core.formats import columns
 from tenor.core.formats.finder import files_under
 from tenor.core.formats.patterns import PRESETS, pattern_named
-from tenor.core.formats.table import TABLE_SUFFIXES, Table, read_table
+from tenor.core.formats.table import TABLE_SUFFIXES, Table, peek_table, read_table
 from tenor.core.formats.text import read_text
+from tenor.core.guard import is_own_features, is_own_table, note_input
 from tenor.core.project.records import PARTITION, SOURCE, STORY, TRANSCRIPT
 from tenor.core.work import Progress, quiet
 
@@ -28,6 +30,7 @@ _FEELINGS = (
     "happ", "high", "impatien", "joy", "low", "negativ", "neutral", "positiv", "sad", "surpris",
 )  # fmt: skip
 _TABLE_NAMES = ("labels", "label", "metadata", "annotations")
+_FEWEST_FEATURES = 20
 
 
 @dataclass(frozen=True)
@@ -75,6 +78,12 @@ def survey(path: Path, progress: Progress = quiet) -> Source:
     if not path.exists():
         raise FileError(path, "there is no such file or folder")
     if path.is_file() and path.suffix.lower() in TABLE_SUFFIXES:
+        if is_own_features(path):
+            raise FileError(
+                path,
+                "this holds features, not labels. Open the labelled data, and choose this "
+                f"as its feature table: --features table:{path.name}",
+            )
         # Atmaja's corpus keeps lab/labels.csv beside wav/.
         beside = path.parent.name == "lab" and (path.parent.parent / "wav").is_dir()
         folder = path.parent.parent if beside else path.parent
@@ -98,8 +107,11 @@ def survey_several(paths: Sequence[Path], progress: Progress = quiet) -> Source:
 
 def _with_layouts(source: Source) -> Source:
     media = source.media()
-    source.layouts.extend(Layout("table", str(table)) for table in _label_tables(source))
-    if not media and not source.layouts:
+    likely, unlikely = _label_tables(source)
+    for table in likely:
+        note_input(table)
+        source.layouts.append(Layout("table", str(table)))
+    if not (media or likely or unlikely):
         raise FileError(source.folder, "the folder holds no recordings and no label table")
     stems = [name.rpartition(".")[0] for name in media]
     for name, preset in PRESETS.items():
@@ -107,29 +119,41 @@ def _with_layouts(source: Source) -> Source:
             source.layouts.append(Layout("pattern", name))
     if len({name.rpartition("/")[0] for name in media} - {""}) > 1:
         source.layouts.append(Layout("folders"))
+    source.layouts.extend(Layout("table", str(table)) for table in unlikely)
     source.layouts.append(Layout("plain"))
     return source
 
 
-def _label_tables(source: Source) -> list[Path]:
-    """List the tables that name files or transcripts. One called `labels` counts even if broken."""
+def _label_tables(source: Source) -> tuple[list[Path], list[Path]]:
+    """List the tables that name files or transcripts: those of labels, and those like features.
+
+    One called `labels` counts even if it is broken. Tenor's own output never counts.
+    """
     near = (source.folder, source.folder / "lab")
     tables = [
         path
         for path in source.files
         if path.suffix.lower() in TABLE_SUFFIXES and path.parent in near and path.name[0] != "~"
+        if not is_own_table(path)
     ]
     named = [p for p in tables if p.stem.lower() in _TABLE_NAMES and p.suffix.lower() != ".txt"]
     named.sort(key=lambda path: _TABLE_NAMES.index(path.stem.lower()))
-    others = []
+    others: list[Path] = []
+    numeric: list[Path] = []
     has_media = any(map(is_media, source.files))
     for path in sorted(set(tables) - set(named), key=lambda p: (p.suffix == ".txt", p))[:20]:
         with suppress(FileError):
-            table = read_table(path)
+            table = peek_table(path)
             meanings = columns.guess_meanings(table.headers, table.rows)
             if (columns.FILE if has_media else TRANSCRIPT) in meanings and len(meanings) > 1:
-                others.append(path)
-    return named + others
+                (numeric if _is_numeric(table) else others).append(path)
+    return named + others, numeric
+
+
+def _is_numeric(table: Table) -> bool:
+    """Say whether a table has many columns, and only numbers beside the names of its files."""
+    numbers = sum(bool(re.fullmatch(r"[-+]?[\d.,]+([eE][-+]?\d+)?", c)) for c in table.rows[0])
+    return numbers >= max(_FEWEST_FEATURES, len(table.headers) - 1)
 
 
 def read_sheet(source: Source, layout: Layout) -> Sheet:

@@ -17,7 +17,8 @@ from pathlib import Path
 
 from tenor.core.errors import FileError
 from tenor.core.formats.columns import is_known, names_media
-from tenor.core.formats.text import check_size, read_text
+from tenor.core.formats.text import check_size, peek_text
+from tenor.core.guard import note_input
 from tenor.core.project.records import fold
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
@@ -39,8 +40,14 @@ class Table:
     lines: list[int]
 
 
-def read_table(path: Path) -> Table:
+def read_table(path: Path, *, rewritable: bool = False) -> Table:
     """Read a table, passing over titles and empty rows. Cells stay text: `007` is not 7."""
+    note_input(path, rewritable=rewritable)
+    return peek_table(path)
+
+
+def peek_table(path: Path) -> Table:
+    """Read a table to see what it is, without making it an input."""
     found = _workbook(path) if path.suffix.lower() in WORKBOOKS else _delimited(path)
     rows = list(islice(found, MOST_ROWS + _HEAD_ROWS + 1))
     if len(rows) > MOST_ROWS + _HEAD_ROWS:
@@ -104,7 +111,7 @@ def _header(head: list[_Row]) -> tuple[tuple[bool, int, int], int]:
 
 
 def _delimited(path: Path) -> Iterator[_Row]:
-    text = read_text(path)
+    text = peek_text(path)
 
     def rows(text: str, separator: str, strict: bool) -> Iterator[_Row]:
         reader, line = _reader(text, separator, strict), 1

@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 
 from tenor.core.errors import FileError
+from tenor.core.guard import note_input
 from tenor.core.project.records import fold
 
 LARGEST_MB = 200
@@ -22,7 +23,14 @@ def check_size(path: Path) -> None:
         raise FileError(path, f"larger than the limit of {LARGEST_MB} MB")
 
 
-def read_text(path: Path) -> str:
+def read_text(path: Path, *, rewritable: bool = False) -> str:
+    """See `note_input` for `rewritable`."""
+    note_input(path, rewritable=rewritable)
+    return peek_text(path)
+
+
+def peek_text(path: Path) -> str:
+    """Read a file to see what it is, without making it an input."""
     from bs4.dammit import UnicodeDammit
 
     check_size(path)

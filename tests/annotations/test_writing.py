@@ -145,7 +145,7 @@ def test_converting_says_what_it_leaves_out_and_spares_its_source(tmp_path):
         "Left out for having no text: 1 segment.",
         "Times are rounded to the millisecond.",
     ]
-    for target, cause in ((source, "being converted"), (tmp_path / "a.xlsx", "must end in")):
+    for target, cause in ((source, "one of the inputs"), (tmp_path / "a.xlsx", "must end in")):
         with pytest.raises(FileError, match=cause):
             convert(source, target)
     with pytest.raises(FileError, match="before it starts"):

@@ -1,6 +1,7 @@
 import csv
 import shutil
 from contextlib import closing
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -131,6 +132,21 @@ def test_a_stopped_run_resumes_unless_its_labels_changed(tmp_path, monkeypatch):
     monkeypatch.setattr(Fitter, "fit", lambda self, cell: fits.append(cell) or real(self, cell))
     assert Run(corpus, design, Resources(1)).finish().to_dict() == wanted
     assert [cell.classifier for cell in fits] == ["bayes"] * 2
+
+
+@pytest.mark.parametrize("change", ["none", "rewritten", "added"])
+def test_a_run_resumes_only_while_the_parts_of_its_table_are_the_same(tmp_path, change):
+    table = extract_features("demo", "librosa")
+    table.save(part := tmp_path / "feat.a.csv")
+    design = Design(choices={"features": f"table:{tmp_path}/feat.*.csv"})
+    with closing(Run(open_data("demo"), design).steps()) as steps:
+        next(each for each in steps if each.found)
+    if change != "none":
+        other = replace(table, values=table.values[::-1])
+        other.save(part if change == "rewritten" else tmp_path / "feat.b.csv")
+    again = Run(open_data("demo"), design)
+    assert again.finish().to_dict() == Run(open_data("demo"), design).finish().to_dict()
+    assert again.resumed == (change == "none")
 
 
 def test_a_saved_recipe_moves_with_its_folder_and_is_known_by_name(tmp_path):

@@ -9,6 +9,7 @@ from tenor.core.errors import FileError
 from tenor.core.formats.annotations import audacity, elan, rttm, sheet, srt, textgrid, webvtt
 from tenor.core.formats.annotations.model import Cue, Target, Track, fault_of
 from tenor.core.formats.text import check_size
+from tenor.core.guard import note_input
 from tenor.core.places import replacing
 from tenor.core.wording import counted
 
@@ -117,6 +118,5 @@ def convert(source: Path, target: Path) -> list[str]:
     """Write one annotation file as another. Return notes on what could not be kept as it was."""
     format_of(target, writing=True)
     tracks, notes = read_with_notes(source)
-    if target.exists() and target.samefile(source):
-        raise FileError(target, "this is the file being converted; give another name")
+    note_input(source)
     return notes + write_annotations(target, tracks)

@@ -12,7 +12,8 @@ _LONGEST_TIME = 50
 
 def text_of(path: Path) -> str:
     """Read a file with every kind of line break as a newline."""
-    return read_text(path).lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    text = read_text(path, rewritable=True).lstrip("\ufeff")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def time_in(typed: str) -> float | None:

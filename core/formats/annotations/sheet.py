@@ -24,7 +24,7 @@ _TEXT = ("text", "label", "annotation", "value", "content", "transcript")
 
 def read(path: Path, notes: list[str]) -> list[Track]:
     exact = _as_written(path)
-    table = exact or read_table(path)
+    table = exact or read_table(path, rewritable=True)
     headers = table.headers
     meanings = guess_meanings(headers, [])
     if START not in meanings or END not in meanings:
@@ -68,7 +68,7 @@ def _as_written(path: Path) -> Table | None:
     """Read a file that is still as Tenor wrote it, with none of `read_table`'s tidying."""
     if path.suffix.lower() != ".csv":
         return None
-    text = read_text(path)
+    text = read_text(path, rewritable=True)
     if not text.startswith(",".join(HEADERS)):
         return None
     reader = csv.reader(io.StringIO(text, newline=""))
