@@ -14,9 +14,15 @@ from tenor.core.errors import FileError, TenorError
 
 def predict(options: Namespace) -> None:
     """Classify recordings with a saved model."""
+    model = core.load_model(options.model)
+    if model.plain and not options.voice:
+        output.aside(
+            "With no --voice, the model answers without speaker normalisation. Its held-out UAR "
+            f"is then {model.plain.score['uar']:.1%}, against {model.score['uar']:.1%}."
+        )
     with progress_bar() as progress:
         found, unread = core.predict(
-            options.files, options.model, jobs=options.jobs, progress=progress
+            options.files, model, voice=options.voice, jobs=options.jobs, progress=progress
         )
     if not found:
         if len(unread) == 1:
@@ -59,6 +65,8 @@ def declare(command: Callable[..., ArgumentParser]) -> None:
     add = command(predict).add_argument
     add("files", nargs="+", metavar="FILE", help="recordings, or folders of them")
     add("--model", required=True, metavar="MODEL_OR_NAME", help="a saved or a starter model")
+    sample = "a fair sample of the speaker, for a model trained with --speaker-norm; repeatable"
+    add("--voice", action="append", default=[], metavar="FILE_OR_FOLDER", help=sample)
     add("--no-cache", action="store_true", help=SUPPRESS)
 
     add = command(transcribe).add_argument

@@ -96,25 +96,36 @@ def trained(run: Run) -> tuple[Model, Outcome]:
     return model_in(run.experiments[0][1], key.cell), outcome
 
 
+def _recordings(places: Place | Iterable[Place]) -> list[str]:
+    names: list[str] = []
+    for each in [places] if isinstance(places, str | os.PathLike) else places:
+        if Path(each).is_dir():
+            names += [str(path) for path in files_under(Path(each)) if is_media(path)]
+        else:
+            names.append(os.fspath(each))
+    return names
+
+
 def predict(
     files: Place | Iterable[Place],
     model: Model | Place,
     *,
+    voice: Place | Iterable[Place] = (),
     jobs: int | None = None,
     progress: Progress = quiet,
 ) -> tuple[dict[str, Prediction], list[Skipped]]:
     """Return each file's prediction, and the files that could not be read.
 
     A folder stands for the recordings in it.
+
+    Args:
+        voice: a fair sample of the speaker, for a model that normalises by speaker.
     """
     model = model if isinstance(model, Model) else load_model(model)
-    names: list[str] = []
-    for each in [files] if isinstance(files, str | os.PathLike) else files:
-        if Path(each).is_dir():
-            names += [str(path) for path in files_under(Path(each)) if is_media(path)]
-        else:
-            names.append(os.fspath(each))
-    found = predict_files(model, [Path(name) for name in names], Resources(jobs, False, progress))
+    names, sample = _recordings(files), [*map(Path, _recordings(voice))]
+    if voice and not sample:
+        raise TenorError("The voice sample holds no recordings.")
+    found = predict_files(model, [*map(Path, names)], Resources(jobs, False, progress), sample)
     answers = list(zip(names, found, strict=True))
     return (
         {name: each for name, each in answers if isinstance(each, Prediction)},

@@ -25,6 +25,8 @@ _TOO_LONG = f"longer than the limit of {LONGEST_HOURS} hours"
 _CONTAINERS = (
     "wav,w64,flac,mp3,mov,aac,ogg,aiff,asf,amr,caf,au,nistsphere,matroska,avi,mpeg,mpegts,flv"
 )
+_GUESSED = ("mp3", "aac", "amr")
+"""Containers whose length may be a guess from the bit rate of their first frames."""
 # PyAV 18, the last for Python 3.11, refuses tags that are not UTF-8. 19 has no such option or need.
 _ANY_TAGS: dict[str, Any] = {"metadata_errors": "ignore"} if av.__version__[:3] == "18." else {}
 
@@ -42,12 +44,13 @@ def opened(path: Path) -> Iterator[InputContainer]:
         if path.suffix.lower() == ".wav":  # Else each is searched for DTS, at ten times the cost.
             options["max_probe_packets"] = "1"
         with av.open(str(path.absolute()), options=options, **_ANY_TAGS) as container:
-            if not container.streams.audio or not container.streams.audio[0].codec_context:
+            if not any(track.codec_context for track in container.streams.audio):
                 raise FileError(path, "it has no sound track that can be read")
             if container.format.name == "wav" and _wav_is_cut_short(path, size):
                 raise FileError(path, "the file is cut short")
             if _stated_seconds(container) > LONGEST_HOURS * 3600:
-                raise FileError(path, _TOO_LONG)
+                with av.open(str(path.absolute()), options=options, **_ANY_TAGS) as again:
+                    _seconds(path, again)
             yield container
     except FileNotFoundError:
         raise FileError(path, "the file was not found") from None
@@ -69,10 +72,43 @@ def _stated_seconds(container: InputContainer) -> float:
     return (container.duration or 0) / av.time_base
 
 
+def _origin(container: InputContainer) -> float:
+    return (container.start_time or 0) / av.time_base
+
+
+def _sound_track(container: InputContainer) -> AudioStream:
+    """Return the track that a player would: the default one, or else the first."""
+    tracks = (track for track in container.streams.audio if track.codec_context)
+    return min(tracks, key=lambda track: not track.disposition & av.stream.Disposition.default)
+
+
+def _seconds(path: Path, container: InputContainer) -> float:
+    """Take the header's length or, where that is missing or may be a guess, count the packets."""
+    seconds = _stated_seconds(container)
+    if not seconds or container.format.name in _GUESSED:
+        track, last = _sound_track(container), 0
+        assert track.time_base
+        most = (LONGEST_HOURS * 3600 + _origin(container)) / float(track.time_base)
+        for packet in container.demux(track):
+            if (last := max(last, (packet.pts or 0) + (packet.duration or 0))) > most:
+                raise FileError(path, _TOO_LONG)
+        counted = max(float(last * track.time_base) - _origin(container), 0)
+        # A header that agrees with the count also knows how much of the last packet is padding.
+        seconds = seconds if seconds and abs(seconds - counted) < _GAP_SECONDS else counted
+    if seconds > LONGEST_HOURS * 3600:
+        raise FileError(path, _TOO_LONG)
+    return seconds
+
+
 def probe(path: Path) -> float:
-    """Return the seconds that a recording's header states, or 0 where it states none."""
+    """Return a recording's length in seconds, without decoding it."""
     with opened(path) as container:
-        return _stated_seconds(container)
+        return _seconds(path, container)
+
+
+def may_be_misjudged(path: Path, seconds: float) -> bool:
+    """Say whether a length that was taken from a header alone needs checking by `probe`."""
+    return not seconds or path.suffix.lower().removeprefix(".") in _GUESSED
 
 
 def decode(path: Path) -> Generator[Floats]:
@@ -97,7 +133,7 @@ def decode(path: Path) -> Generator[Floats]:
 
 def channel_count(path: Path) -> int:
     with opened(path) as container:
-        return container.streams.audio[0].codec_context.layout.nb_channels
+        return _sound_track(container).codec_context.layout.nb_channels
 
 
 def decode_channels(path: Path) -> Generator[Floats]:
@@ -126,14 +162,18 @@ def _frames(container: InputContainer, stream: AudioStream) -> Iterator[av.Audio
 
 def _blocks(path: Path, container: InputContainer) -> Iterator[tuple[int, Floats]]:
     """Yield (rate, samples of shape (channels, n)), with silence where the time stamps jump."""
-    stream = container.streams.audio[0]
+    stream = _sound_track(container)
     stream.codec_context.thread_count = 1
-    timed = bool(container.streams.video)
-    now = (container.start_time or 0) / av.time_base
+    # A lone track starts the clock itself, once its codec has dropped the samples that prime it.
+    alone = not container.streams.video and len(container.streams.audio) == 1
+    now = None if alone else _origin(container)
     for (rate, _, channels), frames in groupby(_frames(container, stream), _setup):
         waiting = av.AudioFifo()
         for frame in frames:
-            gap = frame.time - now if timed and frame.time is not None else 0.0
+            now = (frame.time or 0.0) if now is None else now
+            gap = 0.0 if frame.time is None else frame.time - now
+            if gap > LONGEST_HOURS * 3600:
+                raise FileError(path, _TOO_LONG)
             if gap > (_GAP_SECONDS if waiting.samples_written else 0.002):
                 yield from _drain(path, waiting, rate)
                 silent = round(gap * rate)

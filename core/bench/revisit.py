@@ -54,12 +54,22 @@ def model_of(
 
 
 def model_in(experiment: Experiment, cell: Cell) -> Model:
+    """A model that normalises by speaker also gets a twin that needs no sample of the voice."""
+    model = _fitted(experiment, cell)
+    if not experiment.recipe.speaker_norm:
+        return model
+    recipe = replace(experiment.recipe, speaker_norm=False)
+    twin = Experiment(experiment.corpus, recipe, experiment.resources, experiment.candidates)
+    return replace(model, plain=_fitted(twin, cell))
+
+
+def _fitted(experiment: Experiment, cell: Cell) -> Model:
     """The model of a pick is the winner on all the items. It carries the pick's honest score."""
     list(experiment.run([cell]))
     if cell in experiment.failed:
         raise TenorError(experiment.failed[cell])
     if cell == PICK:
-        model = model_in(experiment, experiment.winner())
+        model = _fitted(experiment, experiment.winner())
         return replace(model, score=experiment.results[PICK].summary())
     model = model_from(experiment, cell)
     items = [experiment.setup.items[i] for i in experiment.final().train.tolist()]

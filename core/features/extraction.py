@@ -21,7 +21,7 @@ from tenor.core.features.cache import Cache, Chunks
 from tenor.core.features.spec import Extractor, FrameSource, SoundSet
 from tenor.core.work import Check, Progress, blas_threads, cores, in_parallel, quiet
 
-_PIPELINE_VERSION = 1
+_PIPELINE_VERSION = 2
 """Raise it when decoding or chunking gives other samples."""
 
 _STAGE = "Extracting features"

@@ -41,7 +41,7 @@ def with_ribbon(
     from tenor.core.learning.model_file import load_model
     from tenor.core.learning.prediction import Heard, Listener
 
-    model = load_model(model_name)
+    model = load_model(model_name).alone
     listener = Listener(model, Resources(jobs, cache=False, progress=progress))
     if listener.reads_words and not review.words:
         raise TenorError("This model reads words, and this recording has no transcript yet.")
@@ -66,7 +66,8 @@ def with_ribbon(
     sounded: list[list[Sounded]] = [[] for _ in review.turns]
     for speaker in range(len(review.speakers)):
         own = [k for k, piece in enumerate(pieces) if review.turns[piece[0]].speaker == speaker]
-        for k, answer in zip(own, listener.decide([heard[k] for k in own]), strict=True):
+        voice = [heard[k] for k in own]
+        for k, answer in zip(own, listener.decide(voice, voice), strict=True):
             i, start, end = pieces[k]
             label = answer.label if answer.status == "ok" else ""
             sounded[i].append(Sounded(round(start, 2), round(end, 2), label or ""))
@@ -76,6 +77,8 @@ def with_ribbon(
         f"on held-out {'synthetic ' * bool(model.trained_on['synthetic'])}speech from "
         f"{model.trained_on['name']}, and will probably do worse here."
     )
+    if model.recipe.speaker_norm:
+        score += " It hears each turn against that speaker's other turns in this recording."
     score = " ".join([score, *model.score.get("notes", ())])
     colours = dict(zip(model.classes, model.colours, strict=True))
     turns = (t._replace(sounded=tuple(s)) for t, s in zip(review.turns, sounded, strict=True))

@@ -57,11 +57,10 @@ def pooled(scores: Floats, counts: Ints, how: str) -> Floats:
     return np.where(np.isfinite(means), (votes + ranks / 2) / counts[:, None], -np.inf)
 
 
-def voice_normalised(chunks: Sequence[Floats]) -> list[Floats]:
-    """Z-score one speaker's items on all of that speaker's chunks. No label is used."""
+def voice_scaler(chunks: Sequence[Floats]) -> Scaler:
+    """Fit the z-scores of one speaker, on items of shape (chunks, columns). No label is used."""
     rows = np.vstack(chunks)
-    Scaler.standardise(rows, len(rows))
-    return np.split(rows, np.cumsum([len(each) for each in chunks])[:-1])
+    return Scaler.standardise(rows, len(rows))
 
 
 def stretched(rows: Floats, count: int) -> Floats:
@@ -173,8 +172,9 @@ class Dataset:
             for i, item in enumerate(self.items):
                 speakers[fold(item.value(SPEAKER))].append(i)
             for own in speakers.values():
-                for i, scaled in zip(own, voice_normalised([chunks[i] for i in own]), strict=True):
-                    chunks[i] = scaled
+                scaler = voice_scaler([chunks[i] for i in own])
+                for i in own:
+                    chunks[i] = scaler.apply(chunks[i])
         if aggregate in BY_CHUNK:
             chunks = [stretched(*each) for each in zip(chunks, self._chunk_counts, strict=True)]
         return np.vstack([aggregated(each, aggregate) for each in chunks])

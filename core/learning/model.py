@@ -99,6 +99,7 @@ class Model:
     threshold: the confidence below which it answers `not sure`.
     score: its method's held-out result, as `tenor evaluate --json` gives it.
     trained_on: the corpus's `name`, its `items` and `speakers`, and whether it is `synthetic`.
+    plain: for a model that normalises by speaker, its method trained without that.
     """
 
     classes: list[str]
@@ -111,6 +112,12 @@ class Model:
     score: dict[str, Any]
     trained_on: dict[str, Any]
     versions: dict[str, str]
+    plain: "Model | None" = None
+
+    @property
+    def alone(self) -> "Model":
+        """The model that answers where there is no fair sample of the voice."""
+        return self.plain or self
 
     @property
     def inputs(self) -> list[Input]:

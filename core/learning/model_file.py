@@ -16,11 +16,16 @@ from tenor.core.learning.space import Scaler
 from tenor.core.packing import pack, unpack
 
 SUFFIX = ".tenormodel"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+"""Format 1 had no `plain`."""
 _KINDS = {machine: name for name, machine in MACHINES.items()}
 
 
 def save_model(model: Model, path: str | os.PathLike[str]) -> None:
+    pack(Path(path), "model", FORMAT_VERSION, _content(model))
+
+
+def _content(model: Model) -> dict[str, Any]:
     parts = [
         vars(part)
         | {
@@ -31,7 +36,7 @@ def save_model(model: Model, path: str | os.PathLike[str]) -> None:
         for part in model.parts
     ]
     changed = {"recipe": model.recipe.to_dict(), "cell": model.cell._asdict(), "parts": parts}
-    pack(Path(path), "model", FORMAT_VERSION, vars(model) | changed)
+    return vars(model) | changed | {"plain": model.plain and _content(model.plain)}
 
 
 def _stored(each: Input) -> dict[str, Any]:
@@ -54,14 +59,19 @@ def load_model(path: str | os.PathLike[str]) -> Model:
         path = starter_models().get(os.fspath(path), path)
     content = unpack(Path(path), "model", FORMAT_VERSION)
     try:
-        content["parts"] = [_part(each) for each in content["parts"]]
-        content["recipe"] = Recipe.from_dict(content["recipe"])
-        content["cell"] = Cell(**content["cell"])
-        return Model(**content)
+        return _model(content)
     except TenorError as error:
         raise FileError(path, f"this Tenor cannot run the model. {error}") from error
     except (KeyError, TypeError, ValueError, AttributeError) as error:
         raise FileError(path, "the model is damaged") from error
+
+
+def _model(content: dict[str, Any]) -> Model:
+    content["parts"] = [_part(each) for each in content["parts"]]
+    content["recipe"] = Recipe.from_dict(content["recipe"])
+    content["cell"] = Cell(**content["cell"])
+    content["plain"] = _model(content["plain"]) if content.get("plain") else None
+    return Model(**content)
 
 
 def _part(part: dict[str, Any]) -> Part:

@@ -15,7 +15,7 @@ from tenor.core.features.extraction import Extraction, Resources, Span, frames_b
 from tenor.core.features.sets import sound_sets
 from tenor.core.features.spec import FrameSet, TableSource, TextSet
 from tenor.core.formats.text import read_text
-from tenor.core.learning.dataset import voice_normalised
+from tenor.core.learning.dataset import voice_scaler
 from tenor.core.learning.model import NO_SPEECH, Model, Prediction
 from tenor.core.learning.own_features import OwnTable
 from tenor.core.work import blas_threads, cores, in_parallel
@@ -83,34 +83,41 @@ class Listener:
             chunks[name] = rows
         return chunks, text or ""
 
-    def decide(self, heard: Sequence[Heard]) -> list[Prediction]:
-        """With speaker normalisation, all that was heard is taken to be one voice."""
+    def decide(self, heard: Sequence[Heard], voice: Sequence[Heard] = ()) -> list[Prediction]:
+        """Answer each item by itself. Speaker normalisation measures it against `voice`."""
         self._load_readers()
         if self.model.recipe.speaker_norm and heard and (names := list(heard[0][0])):
-            if sum(len(chunks[names[0]]) for chunks, _ in heard) < VOICE_SAMPLE:
+            if sum(len(chunks[names[0]]) for chunks, _ in voice) < VOICE_SAMPLE:
                 raise TenorError(
-                    "This model normalises by speaker, so it needs a fair sample of one voice: "
-                    f"give it at least {VOICE_SAMPLE} chunks of that speaker together."
+                    "This model normalises by speaker, so it needs a fair sample of the voice: "
+                    f"at least {VOICE_SAMPLE} chunks, in a usual mix of moods. Give it with "
+                    "--voice, or train the model again, and it will also answer without one."
                 )
-            scaled = [voice_normalised([chunks[name] for chunks, _ in heard]) for name in names]
-            rows = (dict(zip(names, own, strict=True)) for own in zip(*scaled, strict=True))
-            heard = [(chunks, text) for chunks, (_, text) in zip(rows, heard, strict=True)]
+            scalers = {name: voice_scaler([chunks[name] for chunks, _ in voice]) for name in names}
+            heard = [({n: scalers[n].apply(own[n]) for n in names}, text) for own, text in heard]
         return [self.model.predict(*each) for each in heard]
 
 
 def predict_files(
-    model: Model, paths: Sequence[Path], resources: Resources
+    model: Model, paths: Sequence[Path], resources: Resources, voice: Sequence[Path] = ()
 ) -> list[Prediction | FileError]:
-    """Predict each file, or say why it cannot be read.
+    """Predict each file, or say why it cannot be read. No answer depends on the other files.
 
     A model that reads words takes them from a `.txt` file of the same name, if there is one.
+
+    Args:
+        voice: recordings that stand for the speaker, for a model that normalises by speaker.
     """
+    if voice and not model.recipe.speaker_norm:
+        raise TenorError("This model does not normalise by speaker, so it takes no voice sample.")
+    model = model if voice else model.alone
     listener = Listener(model, resources)
+    files = list(dict.fromkeys([*voice, *paths]))
     detectors: list[Detector] = []
     done = 0
 
     def report(*_: object) -> None:
-        resources.progress("Predicting", done, len(paths))
+        resources.progress("Predicting", done, len(files))
 
     def heard(path: Path) -> Heard | FileError | None:
         try:
@@ -132,11 +139,15 @@ def predict_files(
         except FileError as error:
             return error
 
-    found = []
     with blas_threads(1):
-        for each in in_parallel(heard, paths, cores(resources.jobs)):
-            found.append(each)
+        by_file = {}
+        for path, each in zip(files, in_parallel(heard, files, cores(resources.jobs)), strict=True):
+            if isinstance(each, FileError) and path in voice:
+                raise each
+            by_file[path] = each
             done += 1
             report()
-        answers = iter(listener.decide([each for each in found if isinstance(each, tuple)]))
+        found, sample = ([by_file[path] for path in own] for own in (paths, voice))
+        usable = ([each for each in own if isinstance(each, tuple)] for own in (found, sample))
+        answers = iter(listener.decide(*usable))
     return [next(answers) if isinstance(each, tuple) else each or NO_SPEECH for each in found]

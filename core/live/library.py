@@ -114,7 +114,7 @@ class LiveModel:
 
     @cached_property
     def listener(self) -> Listener:
-        return Listener(self.model, Resources(1))
+        return Listener(self.model.alone, Resources(1))
 
     def downloads(self) -> dict[str, int]:
         """Return the bytes still to download, by what they are for."""
@@ -127,15 +127,15 @@ class LiveModel:
         """Download and load all that the model needs. Raise `TenorError` if it cannot run live."""
         if any(spec.reads == "table" for spec in self.model.sets):
             raise TenorError(f"{self.name} reads a table of features, so it cannot listen.")
-        listener = Listener(self.model, Resources(1, False, progress))
+        listener = Listener(self.model.alone, Resources(1, False, progress))
         if listener.reads_words:
             ready_recogniser(progress=progress)
         if heard := hear(listener, _tone()):
-            listener.decide([heard] * (VOICE_SAMPLE if self.model.recipe.speaker_norm else 1))
+            listener.decide([heard], [heard] * VOICE_SAMPLE)
 
     def facts(self) -> list[str]:
         """Say how the model scored and what it was trained on."""
-        score, source = self.model.score, self.model.trained_on
+        score, source = self.model.alone.score, self.model.trained_on
         speakers = source.get("speakers", 0)
         voices = f" by {speakers} speakers" if speakers > 1 else ""
         added = f", and {source['added']} of yours" if source.get("added") else ""

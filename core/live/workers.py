@@ -188,7 +188,7 @@ class Predictor(Worker):
                 self._voice.append(heard)
                 self._sampled = span.stop
             for name, listener in () if self.voice_needed else self.listeners.items():
-                answer = listener.decide([*self._voice, heard])[-1]
+                answer = listener.decide([heard], [*self._voice, heard])[0]
                 self._tell(Reading(name, *span.seconds, stretch.seconds[0], answer, final, arrived))
         if not final:
             self._rested = began + (time.thread_time() - busy) / _BUSIEST

@@ -1,3 +1,7 @@
+import io
+from fractions import Fraction
+
+import av
 import numpy as np
 import pytest
 import soxr
@@ -6,9 +10,12 @@ from hypothesis import strategies as st
 from support import grey_pictures, write_media, write_wav
 
 from tenor.core.audio.chunks import Preparation, chunk_borders, prepare
+from tenor.core.audio.decode import probe
 from tenor.core.audio.sound import Sound
 from tenor.core.audio.speech import Detector
 from tenor.core.errors import FileError
+
+BARE_MP3 = {"write_xing": "0", "id3v2_version": "0"}
 
 
 def heard(path):
@@ -153,3 +160,44 @@ def test_a_buzz_that_starts_out_of_silence_is_not_speech(hertz, gain):
     phase = 2 * np.pi * hertz * np.arange(48_000) / 16_000
     buzz = gain * sum(np.sin(k * phase) / k for k in range(1, 8))
     assert not Detector().hears_speech(Sound(np.pad(buzz, 16_000)))
+
+
+def encoded(track, samples, start=0.0):
+    frame = av.AudioFrame.from_ndarray(soxr.resample(samples, 16_000, 48_000)[None], "flt", "mono")
+    frame.rate, frame.pts, frame.time_base = 48_000, round(48_000 * start), Fraction(1, 48_000)
+    return [*track.encode(frame), *track.encode()]
+
+
+@pytest.mark.parametrize(("name", "codec"), [("a.mkv", "flac"), ("a.mp4", "aac")])
+def test_the_default_sound_track_is_read_though_it_is_the_second(tmp_path, speech, name, codec):
+    with av.open(str(path := tmp_path / name), "w") as container:
+        tracks = [container.add_stream(codec, rate=48_000, layout="mono") for _ in range(2)]
+        tracks[0].disposition, tracks[1].disposition = 0, av.stream.Disposition.default.value
+        for track, gain in zip(tracks, (0, 1), strict=True):
+            container.mux(encoded(track, gain * speech))
+    assert lag_and_likeness(heard(path), speech)[1] > 0.95
+
+
+@pytest.mark.parametrize("live", ["0", "1"])
+def test_a_gap_in_a_browsers_recording_is_silence(tmp_path, speech, live):
+    with av.open(str(path := tmp_path / "a.webm"), "w", options={"live": live}) as container:
+        track = container.add_stream("libopus", rate=48_000, layout="mono")
+        packets = encoded(track, np.concatenate([speech / 100, 0 * speech, speech]))
+        container.mux([p for p in packets if not 3.2 < p.pts * p.time_base < 5.8])
+    lag, likeness = lag_and_likeness(heard(path), speech)
+    assert abs(lag - 6 * 16_000) < 32 and likeness > 0.9
+    assert probe(path) == pytest.approx(9, abs=0.05)
+
+
+def test_an_mp3_whose_header_misjudges_it_has_its_true_length(tmp_path, speech):
+    parts = []
+    for rate, repeats in ((320_000, 1), (32_000, 9)):
+        with av.open(file := io.BytesIO(), "w", "mp3", options=BARE_MP3) as container:
+            track = container.add_stream("mp3", rate=48_000, layout="mono", bit_rate=rate)
+            container.mux(encoded(track, np.tile(speech, repeats)))
+        parts.append(file.getvalue())
+    (path := tmp_path / "a.mp3").write_bytes(b"".join(parts))
+    with av.open(str(path)) as container:
+        assert container.duration < 20 * av.time_base
+    assert probe(path) == pytest.approx(len(heard(path)) / 16_000, abs=0.01)
+    assert probe(path) == pytest.approx(30, abs=0.2)

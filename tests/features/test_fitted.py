@@ -117,7 +117,8 @@ def test_a_fitted_sound_set_works_with_speaker_normalisation(clips):
     choices = {"features": "boaw-125", "speaker_norm": True, "split": "speakers"}
     listener = Listener(train(clips, target="label", **choices)[0], Resources())
     paths = sorted(clips.parent.glob("*.wav"))
-    answers = listener.decide([listener.hear(Sound.load(path), Span(path)) for path in paths])
+    heard = [listener.hear(Sound.load(path), Span(path)) for path in paths]
+    answers = listener.decide(heard, heard)
     assert {each.label for each in answers} == {"n", "y"}
 
 

@@ -1,8 +1,9 @@
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
-from support import DEMO, FIXTURES, experiment_on, write_wav
+from support import DEMO, FIXTURES, experiment_on, tenor, write_csv, write_wav
 
 from tenor.core import TenorError, load_model, predict, save_model, train
 from tenor.core.audio.sound import Sound
@@ -109,3 +110,30 @@ def test_a_model_of_format_1_opens_whole_and_answers_as_it_did():
     found, _ = predict([FIXTURES / "v1" / name for name in wanted["answers"]], model)
     for answer, probabilities in zip(found.values(), wanted["answers"].values(), strict=True):
         assert answer.probabilities == pytest.approx(probabilities, abs=0.02)
+
+
+def test_with_speaker_normalisation_an_answer_depends_only_on_the_clip_and_the_stated_voice(
+    emodb, tmp_path
+):
+    others = [p for p in sorted(emodb.glob("*.flac")) if p.name[:2] in ("08", "10", "11", "13")]
+    rows = [["file", "speaker", "emotion"], *([p, p.name[:2], p.name[5]] for p in others)]
+    trained = train(write_csv(tmp_path / "a.csv", rows), features="librosa", speaker_norm=True)[0]
+    save_model(trained, path := tmp_path / "a.tenormodel")
+    voice, angry = sorted(emodb.glob("03*.flac")), sorted(emodb.glob("03???W*.flac"))
+    for sample in ((), voice):
+        together = predict(angry, path, voice=sample)[0]
+        assert sum(each.label == "W" for each in together.values()) >= 10
+        assert predict(angry[0], path, voice=sample)[0].items() <= together.items()
+    assert "without speaker normalisation" in tenor("predict", angry[0], "--model", path).stderr
+    with pytest.raises(TenorError, match="fair sample of the voice"):
+        predict(angry, replace(trained, plain=None))
+    with pytest.raises(TenorError, match="takes no voice sample"):
+        predict(angry, trained.plain, voice=voice)
+
+
+def test_a_model_of_format_2_answers_as_it_did():
+    model, file = FIXTURES / "model2/normalised.tenormodel", str(FIXTURES / "v1/story-01.opus")
+    wanted = json.loads((FIXTURES / "model2/expected.json").read_text())
+    for name, voice in {"alone": (), "voice": FIXTURES / "v1"}.items():
+        found = predict(file, model, voice=voice)[0][file].probabilities
+        assert found == pytest.approx(wanted[name], abs=0.02)

@@ -146,8 +146,11 @@ def test_a_fused_model_reads_recognised_words():
     assert set(heard[-1][1].lower().split()) & set(words)
 
 
-def test_a_model_that_normalises_by_speaker_waits_for_a_sample_of_the_voice(emodb, tmp_path):
+def test_a_model_that_normalises_by_speaker_uses_its_twin_or_waits_for_the_voice(emodb, tmp_path):
     model = train("demo", features="mrcg", speaker_norm=True)[0]
+    twin = LiveModel(tmp_path / "m", model, model).listener
+    assert run(spaced([emodb / "03a01Wa.flac"]), {"m": twin}, 10)[2]
+    model = replace(model, plain=None)  # As it was stored in format 1.
     live = LiveModel(tmp_path / "m", model, model)
     stream, _, readings = run(spaced([emodb / "03a01Wa.flac"]), {"m": live.listener}, 10)
     assert not readings and stream.predictor_of("m").voice_needed

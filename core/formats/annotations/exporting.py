@@ -97,11 +97,11 @@ def _has_several_voices(recordings: Iterable[list[Segment]]) -> bool:
 
 
 def _seconds(recording: Recording) -> float:
-    if not recording.seconds and recording.file:
-        from tenor.core.audio.decode import probe
+    """Prefer the file's own length: the stored one may be unknown, or out of date."""
+    from tenor.core.audio.decode import probe
 
-        with suppress(FileError):
-            return probe(recording.file)
+    with suppress(FileError):
+        return probe(Path(recording.path or ""))
     return recording.seconds
 
 
