@@ -7,7 +7,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from tenor.core.learning.results import Result
-from tenor.core.learning.scores import interval
+from tenor.core.learning.uncertainty import LEVEL
 
 K = TypeVar("K")
 Verdict = Literal["leader", "level", "behind", "unknown"]
@@ -17,7 +17,6 @@ VERDICTS: dict[Verdict, str] = {
     "behind": "clearly behind",
     "unknown": "too few speakers to tell",
 }
-_LEVEL = 0.05
 _FEWEST_UNITS = 5
 """With fewer speakers, even a large gap can fail the test, so failing it says nothing."""
 
@@ -42,10 +41,6 @@ def score(result: Result, metric: str) -> float:
     return float(getattr(result, metric))
 
 
-def score_interval(result: Result, metric: str) -> tuple[float, float] | None:
-    return interval(getattr(result.draws, metric) if result.draws else None)
-
-
 def _same_test(a: Result, b: Result) -> bool:
     def tested(result: Result) -> list[tuple[str, str]]:
         items = (result.setup.items[i] for i in result.tested.tolist())
@@ -61,11 +56,7 @@ _gaps: WeakKeyDictionary[Result, WeakKeyDictionary[Result, dict[str, Gap]]] = We
 
 
 def gap(first: Result, second: Result, metric: str = "uar") -> Gap:
-    """Compare two results on the same bootstrap draws of speakers.
-
-    The draws give the standard error. Student's t allows for there being few speakers, where
-    the draws' own percentiles would be too narrow. Results on other items get no interval.
-    """
+    """Compare two results, speaker by speaker. Results on other items get no interval."""
     known = _gaps.setdefault(first, WeakKeyDictionary()).setdefault(second, {})
     if metric not in known:
         known[metric] = _gap(first, second, metric)
@@ -74,15 +65,14 @@ def gap(first: Result, second: Result, metric: str = "uar") -> Gap:
 
 def _gap(first: Result, second: Result, metric: str) -> Gap:
     size = score(first, metric) - score(second, metric)
-    if not (first.draws and second.draws and _same_test(first, second)):
+    ours, theirs = first.jackknives[metric], second.jackknives[metric]
+    if not (ours and theirs and _same_test(first, second)):
         return Gap(size)
-    from scipy.special import stdtr, stdtrit
+    from scipy.special import stdtr
 
-    freedom = first.draws.units - 1
-    spread = float(np.std(getattr(first.draws, metric) - getattr(second.draws, metric)))
-    error = max(spread * np.sqrt(first.draws.units / freedom), 1e-9)
-    reach = float(stdtrit(freedom, 1 - _LEVEL / 2) * error)
-    return Gap(size, (size - reach, size + reach), float(2 * stdtr(freedom, -abs(size) / error)))
+    error = max(ours._replace(left_out=ours.left_out - theirs.left_out).error, 1e-9)
+    ends = max(size - ours.quantile * error, -1.0), min(size + ours.quantile * error, 1.0)
+    return Gap(size, ends, float(2 * stdtr(ours.freedom, -abs(size) / error)))
 
 
 def standings(results: Mapping[K, Result], metric: str) -> dict[K, Standing]:
@@ -98,8 +88,8 @@ def standings(results: Mapping[K, Result], metric: str) -> dict[K, Standing]:
     found = {leader: Standing("leader", Gap(0.0))}
     for key in others:
         p = corrected.get(key)
-        draws = results[key].draws
-        verdict: Verdict = "level" if draws and draws.units >= _FEWEST_UNITS else "unknown"
-        verdict = "unknown" if p is None else "behind" if p < _LEVEL else verdict
+        own = results[key].jackknives[metric]
+        verdict: Verdict = "level" if own and len(own.left_out) >= _FEWEST_UNITS else "unknown"
+        verdict = "unknown" if p is None else "behind" if p < LEVEL else verdict
         found[key] = Standing(verdict, gaps[key], p)
     return found

@@ -8,7 +8,6 @@ from html import escape
 from pathlib import Path
 from typing import Any
 
-from tenor.core.bench.comparison import score_interval
 from tenor.core.bench.drawing import Figure
 from tenor.core.bench.findings import Findings
 from tenor.core.bench.latex import tables_latex
@@ -74,7 +73,7 @@ def scores_csv(outcome: Outcome) -> str:
         result = outcome.done[key]
         row: list[Any] = [*place, result.confusion.total]
         for metric in ("uar", "accuracy"):
-            row += [getattr(result, metric), *(score_interval(result, metric) or ("", ""))]
+            row += [getattr(result, metric), *(result.interval_of(metric) or ("", ""))]
         row += [result.kappa, result.confusion.f1]
         if standing := outcome.standings.get(key):
             size, ends, p = standing.gap

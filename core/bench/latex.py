@@ -84,7 +84,7 @@ def _caption(outcome: Outcome, grid: Grid, sheet: Sheet) -> str:
     if any(each.key and each.key.cell == PICK for each in entries):
         said.append("The method was chosen again inside each training fold.")
     if any(map(_interval, entries)):
-        said.append("Under each score is its 95% bootstrap interval.")
+        said.append("Under each score is its 95% interval over speakers.")
     said += dict.fromkeys(note for each in results.values() for note in each.setup.notes)
     return " ".join([*map(_tex, said), *_legend(outcome, entries)])
 
@@ -97,7 +97,7 @@ def _legend(outcome: Outcome, entries: list[Entry]) -> list[str]:
             sum(g.rows != [PICK.title()] for g in outcome.grids) > 1
         )
         said.append(f"Bold marks the best score{among}.")
-    test = r"significantly below it (paired bootstrap, Holm's correction, $\alpha = 0.05$)."
+    test = r"significantly below it (paired t test, Holm's correction, $\alpha = 0.05$)."
     if "level" in verdicts:
         said.append(f"Scores with a dagger are not {test}")
     if "unknown" in verdicts:

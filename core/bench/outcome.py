@@ -97,7 +97,7 @@ class Outcome:
 
     def ready(self) -> "Outcome":
         """Work out the intervals and comparisons now, so that showing them takes no time."""
-        _ = self.standings, [result.draws for result in self.results]
+        _ = self.standings, [result.interval for result in self.results]
         _ = [result.confusion for result in self.found.values()]
         return self
 

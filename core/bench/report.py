@@ -13,7 +13,6 @@ from tenor.core.features.sets import sets_in, sound_sets
 from tenor.core.learning.choices import BY_CHUNK, CLASSIFIERS
 from tenor.core.learning.classifiers.table import FITTERS
 from tenor.core.learning.recipe import PICK, Cell, Recipe
-from tenor.core.learning.scores import RESAMPLES
 
 _MOST_MISTAKES = 30
 _CLASSIFIERS = {
@@ -122,14 +121,15 @@ def methods_paragraph(outcome: Outcome) -> str:
         said.append(step if own == parts or not where else f"{step[:-1]} ({where}).")
     said += outcome.notes()
     said.append(
-        "UAR is the unweighted average recall. Intervals hold the middle 95% of "
-        f"{RESAMPLES:,} bootstrap draws of whole speakers, or of recordings where speakers are "
-        "unknown."
+        "UAR is the unweighted average recall. The 95% intervals are Wilson's, with Student's t "
+        "and a variance from the jackknife over whole speakers, or over recordings where speakers "
+        "are unknown."
     )
     if outcome.standings:
         said.append(
             "Each method was compared with the best-scoring one by a paired, two-sided t test, "
-            "whose standard error came from the same draws, with Holm's correction at the 5% level."
+            "whose standard error came from the same jackknife, with "
+            " Holm's correction at the 5% level."
         )
     return " ".join([*said, f"We used Tenor {outcome.versions.get('tenor', '')}".strip() + "."])
 

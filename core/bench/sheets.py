@@ -3,7 +3,7 @@
 from itertools import groupby
 from typing import NamedTuple
 
-from tenor.core.bench.comparison import VERDICTS, Gap, Verdict, gap, score, score_interval
+from tenor.core.bench.comparison import VERDICTS, Gap, Verdict, gap, score
 from tenor.core.bench.design import METRICS
 from tenor.core.bench.layout import Grid, Key, part_title
 from tenor.core.bench.outcome import Outcome
@@ -62,7 +62,7 @@ def _entry(outcome: Outcome, key: Key | None) -> Entry:
         return Entry(
             f"{100 * value:.1f}", f"fold {result.folds_done}/{result.setup.folds}", value, key
         )
-    ends = score_interval(result, outcome.design.metric)
+    ends = result.interval_of(outcome.design.metric)
     detail = f"{100 * ends[0]:.1f}-{100 * ends[1]:.1f}" if ends else ""
     standing = outcome.standings.get(key)
     return Entry(f"{100 * value:.1f}", detail, value, key, standing.verdict if standing else None)
@@ -95,7 +95,7 @@ def sheets(outcome: Outcome) -> list[Sheet]:
 
 
 def interval_text(result: Result, metric: str = "uar") -> str:
-    ends = score_interval(result, metric)
+    ends = result.interval_of(metric)
     return "{:.1%} to {:.1%}".format(*ends) if ends else "one group"
 
 

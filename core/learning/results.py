@@ -13,7 +13,8 @@ from tenor.core.errors import Skipped
 from tenor.core.learning.calibration import fit_temperature, softmax
 from tenor.core.learning.items import Item
 from tenor.core.learning.recipe import PICK, Cell, Recipe
-from tenor.core.learning.scores import Confusion, Draws, interval, resampled
+from tenor.core.learning.scores import Confusion
+from tenor.core.learning.uncertainty import Jackknife, mean_recall
 from tenor.core.project.records import SPEAKER
 
 UNSCORED, WAITING = -1, -2
@@ -106,14 +107,21 @@ class Result:
         return self.confusion.kappa
 
     @cached_property
-    def draws(self) -> Draws | None:
-        at = self.tested
-        return resampled(self.setup.truth[at], self.predicted[at], self.setup.units[at])
+    def jackknives(self) -> dict[str, Jackknife | None]:
+        """Of the UAR and the accuracy. With one speaker there are none."""
+        truth, units = self.setup.truth[self.tested], self.setup.units[self.tested]
+        right = self.predicted[self.tested] == truth
+        strata = {"uar": truth, "accuracy": np.zeros_like(truth)}
+        return {name: mean_recall(right, own, units) for name, own in strata.items()}
+
+    def interval_of(self, metric: str) -> tuple[float, float] | None:
+        """Return the 95% interval of a score, over speakers."""
+        found = self.jackknives[metric]
+        return found.interval() if found else None
 
     @property
     def interval(self) -> tuple[float, float] | None:
-        """The 95% interval of the UAR, by bootstrap over speakers."""
-        return interval(self.draws.uar if self.draws else None)
+        return self.interval_of("uar")
 
     @cached_property
     def temperature(self) -> float:

@@ -1,13 +1,10 @@
 """Scores of held-out predictions."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 
 from tenor.core.arrays import Floats, Ints
-
-RESAMPLES = 2000
 
 
 @dataclass(frozen=True)
@@ -72,42 +69,3 @@ class Confusion:
     def majority(self) -> float:
         """The accuracy of always naming the largest class."""
         return float(self.counts.sum(axis=1).max() / max(self.total, 1))
-
-
-class Draws(NamedTuple):
-    """Scores on bootstrap draws of whole units, and how many units there are to draw from."""
-
-    uar: Floats
-    accuracy: Floats
-    units: int
-
-
-def resampled(truth: Ints, predicted: Ints, units: Ints) -> Draws | None:
-    """Return None with a single unit.
-
-    The draws depend on `units` alone, so two results on the same items are paired.
-    """
-    units = np.unique(units, return_inverse=True)[1]
-    count = int(units.max(initial=0)) + 1
-    if count < 2:
-        return None
-    seen, right = np.zeros((2, count, truth.max() + 1), np.float32)
-    np.add.at(seen, (units, truth), 1)
-    np.add.at(right, (units, truth), truth == predicted)
-    random = np.random.default_rng(0)
-    sums = []
-    for _ in range(RESAMPLES // 100):
-        draws = random.integers(count, size=(100, count)) + count * np.arange(100)[:, None]
-        times = np.bincount(draws.ravel(), minlength=100 * count).reshape(100, -1).astype("f")
-        sums.append([times @ seen, times @ right])
-    totals, hits = np.concatenate(sums, axis=1, dtype=np.float64)
-    uars = (hits / np.maximum(totals, 1)).sum(axis=1) / (totals > 0).sum(axis=1)
-    return Draws(uars, hits.sum(axis=1) / totals.sum(axis=1), count)
-
-
-def interval(draws: Floats | None) -> tuple[float, float] | None:
-    """Return the middle 95% of bootstrap draws."""
-    if draws is None:
-        return None
-    low, high = np.percentile(draws, [2.5, 97.5])
-    return float(low), float(high)

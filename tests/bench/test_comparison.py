@@ -2,6 +2,8 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from scipy import stats
 from support import experiment_on, result_on, tenor_json
 
@@ -9,6 +11,7 @@ from tenor.core import TenorError, evaluate, load_model, save_model, train
 from tenor.core.bench.comparison import gap, standings
 from tenor.core.bench.revisit import model_in
 from tenor.core.learning.recipe import PICK
+from tenor.core.learning.uncertainty import mean_recall
 
 
 def noise(*shape, seed=0):
@@ -35,8 +38,8 @@ def test_a_gap_agrees_with_a_paired_t_test_over_speakers(guesser):
     a, b = guesser(random, 0.8), guesser(random, 0.72)
     each = [(r.predicted == r.setup.truth).reshape(8, -1).mean(axis=1) for r in (a, b)]
     wanted, found = stats.ttest_rel(*each), gap(a, b, "accuracy")
-    assert found.interval == pytest.approx(wanted.confidence_interval(), abs=0.005)
-    assert found.p == pytest.approx(wanted.pvalue, rel=0.25)
+    assert found.interval == pytest.approx(wanted.confidence_interval(), abs=1e-9)
+    assert found.p == pytest.approx(wanted.pvalue, rel=1e-6)
 
 
 def test_equal_methods_are_seldom_told_apart_and_a_poor_one_is(guesser):
@@ -139,3 +142,23 @@ def test_auto_puts_the_honest_score_first_and_trains_a_model(tmp_path):
     assert load_model(tmp_path / "m").cell == model.cell
     with pytest.raises(TenorError, match="one method"):
         train("demo", features=["librosa", "words"])
+
+
+@pytest.mark.parametrize("speakers", [3, 5, 10, 24])
+def test_the_interval_covers_the_score_of_all_speakers_and_holds_its_own(speakers):
+    random, covered = np.random.default_rng(speakers), 0
+    units, classes = np.arange(36 * speakers) // 36, np.arange(36 * speakers) % 3
+    for _ in range(1000):
+        right = random.random(len(units)) < random.beta(12, 4, speakers)[units]
+        found = mean_recall(right, classes, units)
+        low, high = found.interval()
+        assert 0 <= low < found.score < high <= 1
+        covered += low < 0.75 < high
+    assert 920 <= covered <= 980
+
+
+@given(st.lists(st.tuples(st.booleans(), st.integers(0, 3), st.integers(0, 4)), min_size=1))
+def test_any_interval_has_a_width_and_holds_its_score(rows):
+    if found := mean_recall(*np.array(rows).T):
+        low, high = found.interval()
+        assert 0 <= low <= found.score <= high <= 1 and low < high
