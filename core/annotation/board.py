@@ -9,14 +9,11 @@ from typing import NamedTuple
 from tenor.core.project.blind import is_own
 from tenor.core.project.consensus import mostly_shared, paired, verdict
 from tenor.core.project.records import (
-    FREE_TEXT,
-    ROLES,
-    WORDS,
     Corpus,
     Segment,
     fold,
 )
-from tenor.core.project.schemes import MOST_CLASSES, is_blank
+from tenor.core.project.schemes import holds_text, is_blank, is_shared
 
 Place = tuple[int, float | None, float | None]
 """A recording's id, and a span of it or two Nones."""
@@ -51,17 +48,6 @@ class Slot(NamedTuple):
         return not (self.text or self.disputed)
 
 
-def holds_text(corpus: Corpus, name: str) -> bool:
-    """Say whether a tier holds words rather than classes."""
-    tier = corpus.tier(name)
-    if tier is None:
-        return False
-    if tier.scheme or tier.name in WORDS:
-        return tier.scheme in (FREE_TEXT, "")
-    texts = corpus.texts(tier.name)
-    return len(texts) > 10 * MOST_CLASSES or len(set(map(fold, texts))) > MOST_CLASSES
-
-
 def round_from(order: list[int], recording: int, step: int = 1) -> list[int]:
     """List the other recordings, going on from one and round. A `step` of -1 goes backwards."""
     at = order.index(recording) if recording in order else len(order)
@@ -74,8 +60,7 @@ class Board:
     def __init__(self, corpus: Corpus, tier: str, annotator: str = "", blind: bool = False) -> None:
         self.corpus, self.tier, self.annotator = corpus, tier, annotator
         self.words = holds_text(corpus, tier)
-        self.shared = self.words or tier in ROLES
-        """Words and speakers are facts that everyone edits, not opinions."""
+        self.shared = is_shared(corpus, tier)
         self.blind = blind and not self.shared
         self._slots: dict[int, tuple[Sequence[Segment], list[Slot]]] = {}
 

@@ -9,6 +9,7 @@ from tenor.core.project.blind import is_own
 from tenor.core.project.records import STORY, Origin, Segment, fold
 from tenor.core.project.schemes import is_blank
 from tenor.core.project.store import Project
+from tenor.core.project.versions import pinned
 
 SHORTEST = 0.01
 
@@ -167,5 +168,7 @@ def settle(project: Project, board: Board, slot: Slot, text: str) -> None:
 
 def claim(project: Project, name: str) -> None:
     """Put a name to the labels that were made before anyone was named."""
-    nameless = [e for e in project.corpus.segments if is_own(e, "") and (e.text or e.note)]
-    project.edit("naming of labels", nameless, [each._replace(author=name) for each in nameless])
+    corpus = project.corpus
+    nameless = [e for e in corpus.segments if is_own(e, "") and (e.text or e.note)]
+    named = [pinned(e, corpus.recordings[e.recording])._replace(author=name) for e in nameless]
+    project.edit("naming of labels", nameless, named, as_given=True)

@@ -16,6 +16,7 @@ from tenor.core.project.records import (
 )
 from tenor.core.project.schemes import BUILT_IN, MOST_CLASSES, coloured, is_blank, spellings
 from tenor.core.project.store import Project
+from tenor.core.project.versions import left_out, pinned, removal
 
 
 def schemes_on_offer(corpus: Corpus) -> dict[str, tuple[Class, ...]]:
@@ -56,7 +57,10 @@ def add_tier(project: Project, name: str, scheme: str | Sequence[str]) -> None:
 def remove_tier(project: Project, name: str) -> None:
     corpus = project.corpus
     segments = [each for own in corpus.by_tier[name].values() for each in own]
-    project.edit(f"removal of {name}", [*(t for t in corpus.tiers if t.name == name), *segments])
+    (tier,) = (each for each in corpus.tiers if each.name == name)
+    # A colleague who merges this copy keeps their tier.
+    traces = [removal(each, corpus.recordings[each.recording], here_only=True) for each in segments]
+    project.edit(f"removal of {name}", [tier, *segments], traces + left_out(tier), as_given=True)
 
 
 def edit_tier(
@@ -72,7 +76,9 @@ def edit_tier(
     tier, scheme = corpus.tier(name), corpus.scheme_of(name)
     assert tier
     renamed = tier._replace(name=_free_name(corpus, new_name, tier))
-    remove: list[Record] = [tier]
+    if renamed.name != tier.name:
+        renamed = renamed._replace(formerly=(*tier.formerly, tier.name))
+    remove: list[Record] = []
     add: list[Record] = []
     becomes: dict[str, str] = {}
     if rows is not None:
@@ -87,7 +93,8 @@ def edit_tier(
     for each in corpus.tiers:
         if each is not tier and not (scheme and each.scheme == scheme.name):
             continue
-        segments = [segment for own in corpus.by_tier[each.name].values() for segment in own]
+        own = renamed if each is tier else each
+        segments = [segment for held in corpus.by_tier[each.name].values() for segment in held]
         spelt = spellings(each.name, (segment.text for segment in segments))
         used = Counter(spelt[s.text] for s in segments if spelt[s.text] and s.origin != "model")
         for label, count in used.items() if rows is not None and each is tier else ():
@@ -98,11 +105,21 @@ def edit_tier(
                 )
         for old in segments:
             text = becomes.get(fold(spelt[old.text]), old.text)
-            new = old._replace(tier=renamed.name if each is tier else each.name, text=text)
-            if new != old:
+            if (own.name, text) != (old.tier, old.text):
+                kept = pinned(old, corpus.recordings[old.recording])
                 remove.append(old)
-                add.append(new)
-    project.edit(f"change of {name}", remove, [*add, renamed])
+                add.append(kept._replace(tier=own.name, text=text))
+        remove.append(each)
+        add.append(own._replace(renamed=_with_renames(each, rows or (), becomes)))
+    project.edit(f"change of {name}", remove, add, as_given=True)
+
+
+def _with_renames(
+    tier: Tier, rows: Sequence[tuple[str, Class]], becomes: dict[str, str]
+) -> tuple[tuple[str, str], ...]:
+    names = {old: becomes.get(fold(new), new) for old, new in tier.renamed}
+    names |= {old: becomes[fold(old)] for old, _ in rows if old}
+    return tuple((old, new) for old, new in names.items() if fold(old) != fold(new))
 
 
 def _checked(classes: Sequence[Class]) -> dict[str, Class]:

@@ -13,7 +13,7 @@ from av.audio.stream import AudioStream
 from av.container import InputContainer
 
 from tenor.core.arrays import Floats
-from tenor.core.audio.media import LONGEST_HOURS, RATE, is_media
+from tenor.core.audio.media import GUESSED, LONGEST_HOURS, RATE, is_media
 from tenor.core.errors import FileError
 from tenor.core.guard import note_input
 
@@ -25,8 +25,6 @@ _TOO_LONG = f"longer than the limit of {LONGEST_HOURS} hours"
 _CONTAINERS = (
     "wav,w64,flac,mp3,mov,aac,ogg,aiff,asf,amr,caf,au,nistsphere,matroska,avi,mpeg,mpegts,flv"
 )
-_GUESSED = ("mp3", "aac", "amr")
-"""Containers whose length may be a guess from the bit rate of their first frames."""
 # PyAV 18, the last for Python 3.11, refuses tags that are not UTF-8. 19 has no such option or need.
 _ANY_TAGS: dict[str, Any] = {"metadata_errors": "ignore"} if av.__version__[:3] == "18." else {}
 
@@ -85,7 +83,7 @@ def _sound_track(container: InputContainer) -> AudioStream:
 def _seconds(path: Path, container: InputContainer) -> float:
     """Take the header's length or, where that is missing or may be a guess, count the packets."""
     seconds = _stated_seconds(container)
-    if not seconds or container.format.name in _GUESSED:
+    if not seconds or container.format.name in GUESSED:
         track, last = _sound_track(container), 0
         assert track.time_base
         most = (LONGEST_HOURS * 3600 + _origin(container)) / float(track.time_base)
@@ -106,9 +104,10 @@ def probe(path: Path) -> float:
         return _seconds(path, container)
 
 
-def may_be_misjudged(path: Path, seconds: float) -> bool:
-    """Say whether a length that was taken from a header alone needs checking by `probe`."""
-    return not seconds or path.suffix.lower().removeprefix(".") in _GUESSED
+def stated_length(path: Path) -> float:
+    """Return the length that a recording's header gives, which may be a guess, or 0."""
+    with opened(path) as container:
+        return _stated_seconds(container)
 
 
 def decode(path: Path) -> Generator[Floats]:

@@ -10,6 +10,8 @@ LONGEST_HOURS = 12
 _SOUND = "wav flac mp3 m4a aac ogg oga opus aif aiff aifc wma amr caf au sph w64 mka"
 _VIDEO = "mp4 m4v mov mkv webm avi wmv 3gp mpg mpeg mts flv ogv"
 SUFFIXES = frozenset(f".{name}" for name in f"{_SOUND} {_VIDEO}".split())
+GUESSED = ("mp3", "aac", "amr")
+"""Containers whose length may be a guess from the bit rate of their first frames."""
 
 
 def is_media(path: PurePath) -> bool:
@@ -23,3 +25,8 @@ def clock(seconds: float, decimals: int = 0) -> str:
     hours, minutes = divmod(int(minutes), 60)
     tail = f"{rest:0{decimals + 3 if decimals else 2}.{decimals}f}"
     return f"{hours}:{minutes:02}:{tail}" if hours else f"{minutes}:{tail}"
+
+
+def may_be_misjudged(name: str) -> bool:
+    """Say whether a file is of a kind whose header may only guess at its length."""
+    return name.lower().rpartition(".")[2] in GUESSED

@@ -8,6 +8,8 @@ from tenor.core.audio.media import SUFFIXES
 from tenor.core.project.records import PARTITION, SOURCE, SPEAKER, STORY, TRANSCRIPT
 
 FILE, START, END, LABEL, IGNORED = "file", "start", "end", "label", "ignore"
+SUGGESTED = "suggested"
+"""The header of a column of yes and no, which says whether a label began as a suggestion."""
 
 # Best first: where a table has several headers for one role, the earliest here takes it.
 _HEADERS = {

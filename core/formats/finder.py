@@ -3,12 +3,13 @@
 import os
 import unicodedata
 from collections import defaultdict
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
 from tenor.core.audio.media import SUFFIXES, is_media
 from tenor.core.errors import FileError
-from tenor.core.project.records import Corpus
+from tenor.core.project.records import Corpus, Recording, same_length
 from tenor.core.work import Progress, quiet
 
 MOST_FILES = 1_000_000
@@ -92,7 +93,16 @@ class Finder:
 
 
 def find_moved(corpus: Corpus, folder: Path, progress: Progress = quiet) -> dict[int, Path]:
-    """Look under a folder for the recordings whose files have gone."""
+    """Look under a folder for the recordings whose files have gone: by name and length."""
+    from tenor.core.audio.decode import probe, stated_length
+
+    def fits(recording: Recording, path: Path) -> bool:
+        # Formats 1 and 2 stored the length that the header states.
+        with suppress(FileError):
+            lengths = (recording._replace(seconds=each(path)) for each in (probe, stated_length))
+            return any(each.seconds and same_length(recording, each) for each in lengths)
+        return not recording.seconds
+
     finder = Finder(folder, progress)
     claims = defaultdict(list)
     for recording in corpus.recordings.values():
@@ -103,4 +113,9 @@ def find_moved(corpus: Corpus, folder: Path, progress: Progress = quiet) -> dict
                     break
                 except FileError:
                     continue
-    return {ids[0]: path for path, ids in claims.items() if len(ids) == 1}
+    found = {}
+    for done, (path, ids) in enumerate(claims.items()):
+        progress("Checking lengths", done, len(claims))
+        if len(fitting := [key for key in ids if fits(corpus.recordings[key], path)]) == 1:
+            found[fitting[0]] = path
+    return found

@@ -10,15 +10,18 @@ from pathlib import Path
 
 from tenor.core.audio.media import is_media
 from tenor.core.errors import FileError, Skipped, TenorError
-from tenor.core.formats.columns import END, FILE, IGNORED, LABEL, START, plain, tier_name
+from tenor.core.formats.columns import END, FILE, IGNORED, LABEL, START, SUGGESTED, plain, tier_name
 from tenor.core.formats.finder import Finder
-from tenor.core.formats.layouts import Layout, Sheet, read_sheet, survey
+from tenor.core.formats.layouts import Layout, Sheet, choices_of, read_sheet, survey
 from tenor.core.formats.text import parse_time, unguarded
 from tenor.core.project.database import SUFFIX
 from tenor.core.project.records import (
+    FREE_TEXT,
+    RECOGNISED,
     ROLES,
     TRANSCRIPT,
     Corpus,
+    Origin,
     Problem,
     Recording,
     Segment,
@@ -70,6 +73,7 @@ def open_data(
 def build_corpus(sheet: Sheet, progress: Progress = quiet) -> Corpus:
     """Join a sheet's rows to their files. Rows that cannot be used become the corpus's problems."""
     origin = sheet.layout.detail if sheet.layout.kind == "table" else sheet.source.folder
+    source = Path(origin).name if sheet.layout.kind == "table" else "file names"
     tiers = _tiers(sheet, origin)
     problems = list(sheet.problems)
     rows = _rows_by_place(sheet, list(tiers), Path(origin).name, problems, progress)
@@ -82,6 +86,8 @@ def build_corpus(sheet: Sheet, progress: Progress = quiet) -> Corpus:
     recordings: dict[Path | int, Recording] = {}
     segments = []
     names = [tier.name for tier in tiers.values()]
+    flags = _suggestion_flags(names, list(rows.values()))
+    names = [name * (at not in flags) for at, name in enumerate(names)]
     for (key, start, end), values in rows.items():
         if (recording := recordings.get(key)) is None:
             if isinstance(key, Path):
@@ -89,16 +95,36 @@ def build_corpus(sheet: Sheet, progress: Progress = quiet) -> Corpus:
             else:
                 recording = Recording(next(ids), f"{sheet.source.name} row {key}", None)
             recordings[key] = recording
+        accepted = [
+            tier for at, tier in flags.items() if fold("".join(values[at : at + 1])) == "yes"
+        ]
         for name, text in zip(names, values, strict=False):
-            if text or (start is not None and name not in ROLES):
-                segments.append(Segment(next(ids), recording.id, name, start, end, text))
+            if name and (text or (start is not None and name not in (*ROLES, RECOGNISED))):
+                by: Origin = "accepted" if text and name in accepted else "import"
+                row = next(ids), recording.id, name, start, end, text
+                segments.append(Segment(*row, "", by, source=source))
     return Corpus(
         name=sheet.source.name,
         recordings={each.id: each for each in recordings.values()},
         segments=segments,
-        tiers=list(tiers.values()),
+        tiers=[tier for tier in tiers.values() if tier.name in names],
         problems=[Problem(next(ids), each.file, each.reason) for each in dict.fromkeys(problems)],
+        source=source,
+        settings=choices_of(sheet),
     )
+
+
+def _suggestion_flags(names: list[str], rows: list[list[str]]) -> dict[int, str]:
+    """Find the columns that mark a tier's accepted suggestions, as exported clips have them."""
+    labels = [name for name in names if name not in ROLES and fold(name) != SUGGESTED]
+    marked = {fold(f"{name} {SUGGESTED}"): name for name in labels}
+    if labels:
+        marked[SUGGESTED] = labels[0]
+    return {
+        at: marked[fold(name)]
+        for at, name in enumerate(names)
+        if fold(name) in marked and all(fold(row[at]) in ("yes", "no", "") for row in rows if row)
+    }
 
 
 def _name(path: Path, sheet: Sheet) -> str:
@@ -126,7 +152,10 @@ def _tiers(sheet: Sheet, origin: object) -> dict[int, Tier]:
                 name = header
             elif meaning == LABEL and fold(name) in ROLES:
                 name = f"{header} (label)"
-            tiers[i] = Tier(i, name, header="" if header == name else header)
+            elif fold(name) == RECOGNISED:
+                name = RECOGNISED
+            scheme = FREE_TEXT * (name == RECOGNISED)
+            tiers[i] = Tier(i, name, scheme, "" if header == name else header)
     if START in meanings and not tiers.keys() - {i for i in tiers if tiers[i].name in ROLES}:
         tiers[len(headers)] = Tier(len(headers), LABEL)
     return tiers

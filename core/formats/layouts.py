@@ -1,8 +1,9 @@
 """The ways in which a folder can hold labels. Each one is read as a table."""
 
+import json
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -156,7 +157,8 @@ def _is_numeric(table: Table) -> bool:
     return numbers >= max(_FEWEST_FEATURES, len(table.headers) - 1)
 
 
-def read_sheet(source: Source, layout: Layout) -> Sheet:
+def read_sheet(source: Source, layout: Layout, chosen: Mapping[str, str] | None = None) -> Sheet:
+    """`chosen` gives some headers their meaning, and the rest are guessed."""
     problems: list[Skipped] = []
     if layout.kind == "table":
         table = _with_story_texts(source, read_table(Path(layout.detail)))
@@ -165,7 +167,30 @@ def read_sheet(source: Source, layout: Layout) -> Sheet:
         headers, values = _from_names(media, layout, problems)
         rows = [[name, *row] for name, row in zip(media, values, strict=True)]
         table = Table([columns.FILE, *headers], rows, list(range(1, len(rows) + 1)))
-    return Sheet(source, layout, table, columns.guess_meanings(table.headers, table.rows), problems)
+    guessed = zip(table.headers, columns.guess_meanings(table.headers, table.rows), strict=True)
+    meanings = [(chosen or {}).get(header, guess) for header, guess in guessed]
+    return Sheet(source, layout, table, meanings, problems)
+
+
+def choices_of(sheet: Sheet) -> dict[str, str]:
+    """Return the setting by which a project reads this source the same way next time."""
+    detail = Path(sheet.layout.detail).name if sheet.layout.kind == "table" else sheet.layout.detail
+    meanings = dict(zip(sheet.table.headers, sheet.meanings, strict=True))
+    return {f"import of {sheet.source.name}": json.dumps([sheet.layout.kind, detail, meanings])}
+
+
+def chosen_before(
+    source: Source, settings: Mapping[str, str]
+) -> tuple[Layout | None, dict[str, str]]:
+    """Return the layout that a project last read a source by, and the meaning of each header."""
+    if not (stored := settings.get(f"import of {source.name}")):
+        return None, {}
+    kind, detail, meanings = json.loads(stored)
+    if kind == "table":
+        tables = (each for each in source.layouts if each.kind == "table")
+        return next((each for each in tables if Path(each.detail).name == detail), None), meanings
+    # A folder that had no labels may have a table by now.
+    return Layout(kind, detail) if source.files and kind != "plain" else None, meanings
 
 
 def _from_names(

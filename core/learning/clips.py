@@ -2,9 +2,11 @@
 
 import csv
 import re
+import shutil
 import wave
 from collections import defaultdict
-from contextlib import ExitStack, closing
+from contextlib import closing
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -16,16 +18,18 @@ from tenor.core.audio.sound import Sound
 from tenor.core.errors import FileError, Skipped, TenorError
 from tenor.core.features.extraction import Span
 from tenor.core.formats.annotations.exporting import check_free, make_folder
-from tenor.core.formats.columns import FILE, is_known
+from tenor.core.formats.columns import FILE, SUGGESTED, is_known
 from tenor.core.formats.names import distinct, safe_name
 from tenor.core.formats.text import inert
 from tenor.core.learning.items import Item, items_of, tier_named
 from tenor.core.places import replacing
-from tenor.core.project.consensus import MAJORITY
-from tenor.core.project.records import ROLES, SOURCE, Corpus
+from tenor.core.project.consensus import MAJORITY, mostly_shared, verdicts
+from tenor.core.project.records import RECOGNISED, ROLES, SOURCE, TRANSCRIPT, Corpus
 from tenor.core.work import Check, Progress, cores, in_parallel, quiet
 
 TABLE = "labels.csv"
+_STAGE = ".tenor-unfinished"
+"""The hidden folder where an export is put together."""
 
 
 class _Clip(NamedTuple):
@@ -40,13 +44,23 @@ def export_clips(
 ) -> tuple[int, list[Skipped]]:
     """Write what is labelled on a tier as 16 kHz mono clips. Return their number, and the rest.
 
-    No file is overwritten, and an export that fails or is cancelled leaves no clips behind.
+    No file is overwritten, and an export that fails, is cancelled or is killed leaves no clip
+    without its table.
 
     Args:
         whose: the labels to use where there are several annotators.
     """
     tier = tier_named(corpus, tier)
-    clips, skipped = _clips(items_of(corpus, tier, whose=whose))
+    items = items_of(corpus, tier, whose=whose)
+    if RECOGNISED in corpus.by_tier and tier != RECOGNISED:
+        # Recognised words stand in for a missing transcript, but must not pass for a typed one.
+        segments = [each for each in corpus.segments if each.tier != RECOGNISED]
+        typed = items_of(replace(corpus, segments=segments), tier, whose=whose)
+        items = [
+            replace(item, values=item.values | {TRANSCRIPT: own.values.get(TRANSCRIPT, ())})
+            for item, own in zip(items, typed, strict=True)
+        ]
+    clips, skipped = _clips(items)
     if not clips:
         raise TenorError(f"No sound has a label on {tier!r} yet, so there is nothing to export.")
     check_free(folder / name for name in (TABLE, *(clip.file for clip in clips)))
@@ -60,10 +74,11 @@ def export_clips(
     def report() -> None:
         progress("Writing clips", done, len(by_file))
 
-    with ExitStack() as undo:
-        for clip in clips:
-            undo.callback((folder / clip.file).unlink, missing_ok=True)
-        cut = partial(_cut, corpus, folder, report)
+    stage = folder / _STAGE
+    shutil.rmtree(stage, ignore_errors=True)
+    make_folder(stage)
+    try:
+        cut = partial(_cut, corpus, stage, report)
         with closing(in_parallel(cut, by_file.values(), cores())) as found:
             for made, left_out in found:
                 done += 1
@@ -71,8 +86,13 @@ def export_clips(
                 written += made
                 skipped += left_out
         if written:
-            _write_table(folder / TABLE, corpus, tier, written)
-        undo.pop_all()
+            _write_table(stage / TABLE, corpus, tier, written)
+            for name in (TABLE, *(clip.file for clip in written)):
+                (stage / name).rename(folder / name)
+    except OSError as error:
+        raise FileError(folder, f"cannot be written ({error.strerror})") from error
+    finally:
+        shutil.rmtree(stage, ignore_errors=True)
     return len(written), skipped
 
 
@@ -126,10 +146,25 @@ def _write_wav(path: Path, sound: Sound, start: int, stop: int) -> None:
             wav.writeframes(np.rint(block * gain).clip(-32768, 32767).astype(np.int16).tobytes())
 
 
+def _suggested(corpus: Corpus, tier: str, clip: _Clip) -> bool:
+    """Say whether a clip's value on another tier rests on an accepted suggestion."""
+
+    def applies(start: float | None, end: float | None) -> bool:
+        if start is None or end is None or clip.span.start is None or clip.span.end is None:
+            return True
+        return mostly_shared((start, end), (clip.span.start, clip.span.end))
+
+    held = corpus.by_tier[tier].get(clip.recording, [])
+    accepted = [each for each in held if each.origin == "accepted" and applies(*each[3:5])]
+    near = [each for each in held if accepted and applies(*each[3:5])]
+    return any(each.suggested for each in verdicts(near))
+
+
 def _write_table(path: Path, corpus: Corpus, tier: str, clips: list[_Clip]) -> None:
     # One source for all the clips of a recording keeps them on one side of a split.
     sources = {c.recording: c.item.value(SOURCE) for c in reversed(clips) if c.item.value(SOURCE)}
     columns = [(FILE, [clip.file for clip in clips])]
+    flags = {}
     for name in dict.fromkeys((tier, *ROLES, *corpus.by_tier)):
         if name == tier:
             cells = [clip.item.label for clip in clips]
@@ -139,11 +174,13 @@ def _write_table(path: Path, corpus: Corpus, tier: str, clips: list[_Clip]) -> N
             cells = [clip.item.value(name) for clip in clips]
         # A tier called `start` or `text` must not be taken for the column of that meaning.
         if any(cells):
-            columns.append(
-                (f"{name} label" if is_known(name) and name not in ROLES else name, cells)
-            )
-    if any(clip.item.suggested for clip in clips):
-        columns.append(("suggested", ["yes" if clip.item.suggested else "no" for clip in clips]))
+            header = f"{name} label" if is_known(name) and name not in ROLES else name
+            columns.append((header, cells))
+            if name == tier:
+                flags[SUGGESTED] = [clip.item.suggested for clip in clips]
+            elif any(use[3] == "accepted" for use in corpus.usage.get(name, ())):
+                flags[f"{header} {SUGGESTED}"] = [_suggested(corpus, name, clip) for clip in clips]
+    columns += [(n, ["yes" if f else "no" for f in own]) for n, own in flags.items() if any(own)]
     headers = distinct([name for name, _ in columns])
     rows = zip(*(cells for _, cells in columns), strict=True)
     with replacing(path) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:

@@ -49,7 +49,7 @@ class Item:
     disputed: bool = False
 
     def value(self, tier: str) -> str:
-        return (" " if tier == TRANSCRIPT else ", ").join(self.values.get(tier, ()))
+        return (" " if tier in (TRANSCRIPT, RECOGNISED) else ", ").join(self.values.get(tier, ()))
 
 
 def targets_of(corpus: Corpus) -> list[str]:

@@ -21,6 +21,10 @@ WORDS = (TRANSCRIPT, RECOGNISED)
 FREE_TEXT = "(text)"
 """Stands in a tier's `scheme` where it holds words, not classes."""
 
+UNTRACKED = "untracked"
+"""The setting that holds the last id of the recordings from before format 3, which kept no account
+of edits."""
+
 Origin = Literal["import", "person", "model", "accepted", "settled"]
 
 
@@ -55,6 +59,11 @@ class Recording(NamedTuple):
         return Path(self.path) if self.path else None
 
 
+def same_length(a: Recording, b: Recording) -> bool:
+    """Say whether two lengths agree, as far as they are known."""
+    return not (a.seconds and b.seconds) or abs(a.seconds - b.seconds) < 0.25
+
+
 class Segment(NamedTuple):
     """A label or text on a tier. With no `start` and `end`, it covers the whole recording.
 
@@ -62,6 +71,9 @@ class Segment(NamedTuple):
         text: empty for a segment that has no label yet.
         author: an annotator's or a model's name; empty for an import.
         origin: `accepted` marks a label that began as a model's suggestion.
+        changed: when it was last edited, in seconds since 1970; 0 if never, or not known.
+        version: see `versions.py`.
+        source: the name of the file that it was imported from, until it is edited.
     """
 
     id: int
@@ -74,6 +86,25 @@ class Segment(NamedTuple):
     origin: Origin = "import"
     note: str = ""
     unsure: bool = False
+    changed: float = 0.0
+    version: int = 0
+    source: str = ""
+
+
+class Removal(NamedTuple):
+    """The trace of a segment that was replaced or removed, which keeps it from coming back.
+
+    Attributes:
+        id: random, and the same in every copy of the project.
+        voice: whose label it was.
+        here_only: a merge does not carry it to other copies.
+    """
+
+    id: int
+    version: int
+    recording: int
+    voice: str
+    here_only: bool = False
 
 
 class Tier(NamedTuple):
@@ -82,12 +113,16 @@ class Tier(NamedTuple):
     Attributes:
         scheme: the name of the scheme that lists its classes; empty where it has none.
         header: its name in the table that it came from, where that differs.
+        formerly: the names that it had before.
+        renamed: the old and the present name of each class that was renamed or merged.
     """
 
     id: int
     name: str
     scheme: str = ""
     header: str = ""
+    formerly: tuple[str, ...] = ()
+    renamed: tuple[tuple[str, str], ...] = ()
 
 
 class Class(NamedTuple):
@@ -118,12 +153,17 @@ def _use(segment: Segment) -> Use:
     return segment.text, segment.start is not None, segment.author, segment.origin
 
 
-Record = Recording | Segment | Tier | Scheme | Problem
+Record = Recording | Segment | Tier | Scheme | Problem | Removal
 
 
 @dataclass(frozen=True)
 class Corpus:
-    """Recordings and their labels at one moment. Safe to hand to another thread."""
+    """Recordings and their labels at one moment. Safe to hand to another thread.
+
+    Attributes:
+        source: of an import, the `source` of its segments.
+        settings: a project's; or of an import, those to keep with it.
+    """
 
     name: str
     recordings: dict[int, Recording]
@@ -132,6 +172,9 @@ class Corpus:
     schemes: list[Scheme] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
     synthetic: bool = False
+    removals: list[Removal] = field(default_factory=list)
+    source: str = ""
+    settings: dict[str, str] = field(default_factory=dict)
 
     @cached_property
     def by_tier(self) -> dict[str, dict[int, list[Segment]]]:
@@ -155,7 +198,13 @@ class Corpus:
             counts[use[0]] += count
         return counts
 
-    def changed(self, segments: list[Segment], gone: list[Segment], new: list[Segment]) -> "Corpus":
+    def changed(
+        self,
+        segments: list[Segment],
+        removals: list[Removal],
+        gone: list[Segment],
+        new: list[Segment],
+    ) -> "Corpus":
         """Return the corpus with `segments`, which differ from its own by `gone` and `new`.
 
         Lists in `by_tier` that the change does not touch stay the same objects.
@@ -175,7 +224,7 @@ class Corpus:
         for tier in {each.tier for each in (*gone, *new)}:
             more, fewer = (Counter(_use(e) for e in side if e.tier == tier) for side in (new, gone))
             usage[tier] = usage[tier] + more - fewer
-        corpus = replace(self, segments=segments)
+        corpus = replace(self, segments=segments, removals=removals)
         vars(corpus).update(by_tier=index, usage=usage)
         return corpus
 

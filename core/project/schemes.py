@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from tenor.core.project.records import Class, Corpus, fold
+from tenor.core.project.records import FREE_TEXT, ROLES, WORDS, Class, Corpus, fold
 
 LEVELS = ("low", "medium", "high")
 BUILT_IN = {
@@ -75,3 +75,19 @@ def classes_of(corpus: Corpus, tier: str) -> Sequence[Class]:
     others = {name for name in spellings(tier, typed).values() if fold(name) not in known}
     names = [*(each.name for each in listed), *sorted(others, key=natural)]
     return (*listed, *coloured(names)[len(listed) :])
+
+
+def holds_text(corpus: Corpus, name: str) -> bool:
+    """Say whether a tier holds words rather than classes."""
+    tier = corpus.tier(name)
+    if tier is None:
+        return False
+    if tier.scheme or tier.name in WORDS:
+        return tier.scheme in (FREE_TEXT, "")
+    texts = corpus.texts(tier.name)
+    return len(texts) > 10 * MOST_CLASSES or len(set(map(fold, texts))) > MOST_CLASSES
+
+
+def is_shared(corpus: Corpus, tier: str) -> bool:
+    """Words and speakers are facts that everyone edits, not opinions."""
+    return tier in ROLES or holds_text(corpus, tier)

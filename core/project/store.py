@@ -1,30 +1,32 @@
 """An open project. Each edit is stored at once, and can be undone."""
 
-import hashlib
-import os
-from collections.abc import Iterable
+import time
+from collections.abc import Callable, Iterable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import count
 from pathlib import Path
 from types import TracebackType
 from typing import Any
 
-from filelock import FileLock, Timeout
-
 from tenor.core.errors import FileError, TenorError
-from tenor.core.places import home_folder
-from tenor.core.project.database import Database
+from tenor.core.project.database import Database, creating
+from tenor.core.project.lock import Lock
 from tenor.core.project.records import (
     Corpus,
     Problem,
     Record,
     Recording,
+    Removal,
     Scheme,
     Segment,
     Tier,
-    fold,
 )
+from tenor.core.project.versions import fresh, removal, revival, standing, version_of
+
+_OVERTAKEN = "Another change had just replaced that, so this one was not made."
+_SAID = Segment._fields.index("changed")
+"""A segment's fields before this one hold what it says."""
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,7 @@ class Change:
     remove: tuple[Record, ...] = ()
     add: tuple[Record, ...] = ()
     batch: object = None
+    as_given: bool = False
 
 
 def _corpus(
@@ -48,6 +51,8 @@ def _corpus(
         schemes=sorted(records[Scheme].values()),
         problems=sorted(records[Problem].values()),
         synthetic=settings.get("synthetic") == "yes",
+        removals=list(records[Removal].values()),
+        settings=settings,
     )
 
 
@@ -62,15 +67,7 @@ class Project:
     def __init__(self, path: Path) -> None:
         self._database = Database(path)
         self.path = self._database.path
-        locks = home_folder() / "locks"
-        locks.mkdir(exist_ok=True)
-        # On macOS and Windows, paths that differ in letter case or Unicode form name one file.
-        name = hashlib.sha256(os.fsencode(fold(str(path.resolve())))).hexdigest()[:24]
-        self._lock = FileLock(locks / name, thread_local=False)
-        try:
-            self._lock.acquire(blocking=False)
-        except Timeout:
-            raise FileError(path, "the project is open in another Tenor window") from None
+        self._lock = Lock(path)
         try:
             self._records, self._settings = self._database.read()
             self._database.upgrade()
@@ -80,21 +77,26 @@ class Project:
         self._drop_orphans()
         # Documents are keyed by id, so the id of a removed recording must not be given out again.
         query = "SELECT max(CAST(key AS INTEGER)) FROM documents WHERE key NOT GLOB '*[^0-9]*'"
-        used = [max(each, default=0) for each in self._records.values()]
+        used = [max(each, default=0) for kind, each in self._records.items() if kind is not Removal]
         self._ids = count(1 + max(*used, min(self._database.query(query)[0] or 0, 2**62)))
+        self._latest = max((each.changed for each in self._records[Segment].values()), default=0.0)
         self._corpus: Corpus | None = None
         self.done: list[Change] = []
         self.undone: list[Change] = []
 
     @classmethod
-    def create(cls, path: Path) -> "Project":
-        return cls(Database.create(path).path)
+    def create(cls, path: Path, fill: Callable[["Project"], object] | None = None) -> "Project":
+        """Make a project. If `fill` fails, or the process is killed, there is none."""
+        with creating(path) as scratch, cls(scratch) as unnamed:
+            if fill:
+                fill(unnamed)
+        return cls(path)
 
     def is_at(self, path: Path) -> bool:
         return path.is_file() and self.path.is_file() and self.path.samefile(path)
 
     def close(self) -> None:
-        if self._lock.is_locked:
+        if self._lock.held:
             self._drop_orphans()
         self._lock.release()
 
@@ -164,41 +166,91 @@ class Project:
         add: Iterable[Record] = (),
         *,
         batch: object = None,
+        as_given: bool = False,
     ) -> None:
         """Make one change. When this returns, the change is on disk.
 
         Changes in a row with the same `batch`, and no record in common, are undone as one.
+
+        Args:
+            as_given: store the records as they are. Otherwise each new segment gets a time and a
+                version, and each old one leaves a `Removal`. A renaming, an import and a merge
+                change nobody's opinion, and keep their own account.
         """
-        change = Change(title, tuple(remove), tuple(add), batch)
-        if change.remove != change.add:
-            self._apply(change.remove, change.add)
+        remove, add = tuple(remove), tuple(add)
+        held = tuple(self._records[type(each)].get(each.id) for each in remove)
+        if None in held or (as_given and held != remove):
+            raise TenorError(_OVERTAKEN)
+        if not as_given:
+            remove, add = self._stamped(held, add)  # type: ignore[arg-type]
+        if remove != add:
+            change = Change(title, remove, add, batch, as_given)
+            self._apply(change)
             if batch is not None and self.done and self.done[-1].batch is batch:
                 last = self.done.pop()
-                change = Change(title, last.remove + change.remove, last.add + change.add, batch)
+                change = replace(change, remove=last.remove + remove, add=last.add + add)
             self.done.append(change)
             self.undone.clear()
 
     def undo(self) -> None:
         if self.done:
-            self._apply(self.done[-1].add, self.done[-1].remove)
+            last = self.done[-1]
+            self._apply(replace(last, remove=last.add, add=last.remove), restores=True)
             self.undone.append(self.done.pop())
 
     def redo(self) -> None:
         if self.undone:
-            self._apply(self.undone[-1].remove, self.undone[-1].add)
+            self._apply(self.undone[-1], restores=True)
             self.done.append(self.undone.pop())
 
-    def _apply(self, remove: tuple[Record, ...], add: tuple[Record, ...]) -> None:
-        if any(each.id not in self._records[type(each)] for each in remove):
-            raise TenorError("Another change had just replaced that, so this one was not made.")
+    def _stamped(
+        self, remove: tuple[Record, ...], add: tuple[Record, ...]
+    ) -> tuple[tuple[Record, ...], tuple[Record, ...]]:
+        said = {each[:_SAID] for each in remove if isinstance(each, Segment)}
+        same = {each.id for each in add if isinstance(each, Segment) and each[:_SAID] in said}
+        # An edit is later than all that the project holds, even from a clock that runs ahead.
+        now = max(time.time(), self._latest + 0.001)
+        return tuple(e for e in remove if not (isinstance(e, Segment) and e.id in same)), tuple(
+            e._replace(changed=now, version=fresh(), source="") if isinstance(e, Segment) else e
+            for e in add
+            if not (isinstance(e, Segment) and e.id in same)
+        )
+
+    def _account(self, gone: list[Segment], back: list[Segment]) -> tuple[Removal, ...]:
+        recordings = self._records[Recording]
+        made = [removal(e, recordings[e.recording]) for e in gone if e.origin != "model"]
+        removed = standing(self._records[Removal].values()) if back else {}
+        for each in back:
+            version = each.version or version_of(each, recordings[each.recording])
+            made += revival(version, removed)
+        return tuple(made)
+
+    def _check(self, change: Change, new: list[Segment]) -> None:
+        """Refuse a change that was worked out before another took away what it rests on."""
+        if any(each.id not in self._records[type(each)] for each in change.remove):
+            raise TenorError(_OVERTAKEN)
+        recordings = {each.recording for each in new} - self._records[Recording].keys()
+        tiers = {each.tier for each in new} - {each.name for each in self._records[Tier].values()}
+        if recordings or tiers:
+            recordings -= {each.id for each in change.add if isinstance(each, Recording)}
+            if recordings or tiers - {each.name for each in change.add if isinstance(each, Tier)}:
+                raise TenorError(_OVERTAKEN)
+
+    def _apply(self, change: Change, *, restores: bool = False) -> None:
+        remove, add = change.remove, change.add
+        gone, new = ([each for each in side if isinstance(each, Segment)] for side in (remove, add))
+        self._check(change, new)
+        if not change.as_given:
+            add += self._account(gone, new if restores else [])
         self._database.write(remove, add)
         for record in remove:
             del self._records[type(record)][record.id]
         for record in add:
             self._records[type(record)][record.id] = record
+        self._latest = max([self._latest, *(each.changed for each in new)])
         # A label key must not cost a pass over the whole corpus.
-        gone, new = ([each for each in side if isinstance(each, Segment)] for side in (remove, add))
-        if self._corpus and len(gone) + len(new) == len(remove) + len(add):
-            self._corpus = self._corpus.changed(list(self._records[Segment].values()), gone, new)
+        if self._corpus and all(isinstance(each, Segment | Removal) for each in (*remove, *add)):
+            segments, removals = (list(self._records[k].values()) for k in (Segment, Removal))
+            self._corpus = self._corpus.changed(segments, removals, gone, new)
         else:
             self._corpus = None

@@ -7,12 +7,13 @@ from typing import Any
 
 from PySide6.QtWidgets import QWidget
 
-from tenor.core.annotation.merging import Merged, merge_project
+from tenor.core.annotation.merging import propose_merge
 from tenor.core.errors import Skipped, TenorError
 from tenor.core.formats.annotations import exchange
 from tenor.core.formats.annotations.files import FORMATS
 from tenor.core.learning.clips import export_clips
 from tenor.core.project.database import SUFFIX
+from tenor.core.project.proposal import Applied, Proposal
 from tenor.core.project.records import Corpus
 from tenor.core.project.store import read_project
 from tenor.core.wording import counted
@@ -21,6 +22,7 @@ from tenor.gui.annotate.desk import Desk
 from tenor.gui.jobs import Work
 from tenor.gui.widgets import dialogs
 from tenor.gui.widgets.basic import Choice
+from tenor.gui.widgets.differences import review
 
 _KINDS = " ".join(f"*{suffix}" for each in FORMATS.values() for suffix in each.suffixes)
 
@@ -64,10 +66,14 @@ class Exchange:
                 exchange.read_for(corpus, paths, progress, recording=current).placed
             )
 
-        def stored(found: exchange.Imported, applied: exchange.Applied) -> None:
+        def stored(found: exchange.Imported, applied: Applied) -> None:
             text = f"Imported {counted(applied.added, 'segment')}."
             text += f" They replace {applied.replaced:,} earlier ones." * bool(applied.replaced)
             self._report("Import", text, [*found.skipped, *found.notes])
+
+        def proposed(found: exchange.Imported, proposal: Proposal) -> None:
+            other = found.files[0].name if len(found.files) == 1 else "the import"
+            review(self._parent, self._session, proposal, other, partial(stored, found))
 
         def arrived(result: tuple[exchange.Imported, bool]) -> None:
             if result[1] and current is not None:
@@ -77,7 +83,9 @@ class Exchange:
                     self._parent, "Import", text, "Import", lambda: self.import_from(paths, current)
                 )
             else:
-                self._session.long_edit(exchange.apply, result[0], then=partial(stored, result[0]))
+                self._session.long_edit(
+                    exchange.propose, result[0], then=partial(proposed, result[0])
+                )
 
         self._start("Reading annotations", read, arrived)
 
@@ -138,18 +146,18 @@ class Exchange:
             )
 
     def merge(self) -> None:
-        def store(theirs: Corpus) -> None:
-            session = self._session
-            session.long_edit(merge_project, theirs, session.annotator, then=partial(tell, theirs))
+        session = self._session
 
-        def tell(theirs: Corpus, merged: Merged) -> None:
-            text = f"{theirs.name} added {counted(merged.added)} and updated {merged.updated:,}."
-            if merged.kept:
-                text += (
-                    f" {merged.kept:,} of its labels differ from those here of the same name, and "
-                    "were not taken. If they are a colleague's, that person needs their own name."
-                )
-            dialogs.tell(self._parent, "Merge", text, merged.unmatched)
+        def store(theirs: Corpus) -> None:
+            def proposed(proposal: Proposal) -> None:
+                review(self._parent, session, proposal, theirs.name, partial(tell, proposal))
+
+            def tell(proposal: Proposal, done: Applied) -> None:
+                text = f"Took {counted(done.added)} from {theirs.name}"
+                text += f", in place of {done.replaced:,}." if done.replaced else "."
+                dialogs.tell(self._parent, "Merge", text, proposal.skipped)
+
+            session.long_edit(propose_merge, theirs, session.annotator, then=proposed)
 
         if path := dialogs.pick_file(
             self._parent, "A colleague's project", f"Projects (*{SUFFIX})"

@@ -129,7 +129,6 @@ class Panel(QWidget):
             if text and not author and origin in OWN_ORIGINS
         )
         mine = QCheckBox(f"The {unnamed:,} labels that have no name yet are this person's")
-        mine.setChecked(bool(unnamed) and not annotators(session.corpus))
 
         def add() -> None:
             if typed := " ".join(name.text().split()):

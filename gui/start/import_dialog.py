@@ -11,7 +11,7 @@ from tenor.core.display.overview import Tally
 from tenor.core.errors import FileError
 from tenor.core.formats.columns import FILE, IGNORED, LABEL, MEANINGS
 from tenor.core.formats.importing import build_corpus
-from tenor.core.formats.layouts import Layout, Sheet, Source, read_sheet
+from tenor.core.formats.layouts import Layout, Sheet, Source, chosen_before, read_sheet
 from tenor.core.formats.patterns import PRESET_TITLES
 from tenor.core.formats.projects import Earlier
 from tenor.core.learning.items import targets_of
@@ -90,6 +90,12 @@ class ImportDialog(Dialog):
         self.go_on.hide()
         self.resize(900, 600)
         self.problems.hide()
+        before, self._chosen = chosen_before(source, session.corpus.settings)
+        if before in layouts:
+            self.layouts.choose(before)
+        elif before:
+            self.layouts.choose(_OWN_PATTERN)
+            self.pattern.setText(before.detail)
         self.layouts.currentIndexChanged.connect(self._read)
         self.pattern.textChanged.connect(self._read)
         self.into.currentIndexChanged.connect(
@@ -127,7 +133,8 @@ class ImportDialog(Dialog):
         self._top.setRowVisible(self.pattern, layout == _OWN_PATTERN)
         if layout == _OWN_PATTERN:
             layout = Layout("pattern", self.pattern.text() or self.pattern.placeholderText())
-        self._start(lambda _: read_sheet(self._source, layout)).done.connect(self._show_sheet)
+        job = self._start(lambda _: read_sheet(self._source, layout, self._chosen))
+        job.done.connect(self._show_sheet)
 
     def _show_sheet(self, sheet: Sheet) -> None:
         self._sheet, rows = sheet, sheet.table.rows[:_PREVIEW_ROWS]

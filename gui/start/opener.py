@@ -1,6 +1,7 @@
 """Every way of getting data into the window."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -9,8 +10,9 @@ from PySide6.QtWidgets import QWidget
 
 from tenor.core.places import home_folder
 from tenor.core.project.database import SUFFIX
-from tenor.core.project.records import Corpus
+from tenor.core.project.records import UNTRACKED, Corpus, Recording
 from tenor.core.project.store import Project
+from tenor.core.wording import counted
 from tenor.core.work import Progress
 from tenor.gui.jobs import Job, Work
 from tenor.gui.session import Session
@@ -19,6 +21,7 @@ from tenor.gui.widgets import dialogs
 if TYPE_CHECKING:
     from tenor.core.formats.layouts import Source
     from tenor.core.formats.projects import Earlier
+    from tenor.core.project.proposal import Applied, Proposal
     from tenor.gui.start.import_dialog import ImportDialog
 
 _ANNOTATIONS = (".textgrid", ".eaf", ".srt", ".vtt", ".rttm")
@@ -88,8 +91,9 @@ class Opener(QObject):
             download()
             return
         text = (
-            "EmoDB is 535 clips of acted German speech: 7 emotions by 10 speakers (Burkhardt et "
-            "al. 2005, CC0).\n\nDownload it from zenodo.org? It is about 40 MB."
+            "EmoDB is 535 clips of acted German speech: 7 emotions by 10 speakers. If you use it, "
+            "credit Burkhardt et al., Interspeech 2005 (CC BY 4.0).\n\n"
+            "Download it from zenodo.org? It is about 40 MB."
         )
         dialogs.confirm(self._window, "Get EmoDB", text, "Download", download)
 
@@ -106,7 +110,16 @@ class Opener(QObject):
     def _load(self, path: Path, work: Work, then: Callable[[], object] = lambda: None) -> None:
         def indexed(progress: Progress) -> Project:
             opened: Project = work(progress)
-            _ = opened.corpus.usage  # Built here, off the window's thread.
+            try:
+                if opened.setting(UNTRACKED):
+                    from tenor.core.formats.projects import remeasure
+
+                    remeasure(opened, progress)
+                _ = opened.corpus.usage  # Built here, off the window's thread.
+                progress("Opening", 1, 1)
+            except BaseException:  # If it is cancelled, the project must not stay locked.
+                opened.close()
+                raise
             return opened
 
         def show(opened: Project | None = None) -> None:
@@ -130,6 +143,8 @@ class Opener(QObject):
         def add_the_rest() -> None:
             if earlier and earlier.lacking:
                 self._preview(source).into.choose(False)
+            else:
+                self._compare(source)
 
         dialog = ImportDialog(self._window, self._session, source, self._import)
         if earlier:
@@ -140,18 +155,55 @@ class Opener(QObject):
         dialog.open()
         return dialog
 
-    def _import(self, corpus: Corpus, path: Path | None) -> None:
+    def _compare(self, source: "Source") -> None:
+        """Read a source as the open project last did, and speak up only if it has changed."""
+        from tenor.core.formats.importing import build_corpus
+        from tenor.core.formats.layouts import chosen_before, read_sheet
+        from tenor.core.project.imports import propose_import
+
+        def compared(corpus: Corpus) -> None:
+            def proposed(proposal: "Proposal") -> None:
+                if not proposal.empty:
+                    self._import(corpus, ask=True)
+
+            self._session.long_edit(propose_import, corpus, then=proposed)
+
+        layout, meanings = chosen_before(source, self._session.corpus.settings)
+        if layout:
+            self._job = self._session.jobs.start(
+                f"Comparing with {source.name}",
+                lambda progress: build_corpus(read_sheet(source, layout, meanings), progress),
+                done=compared,
+                failed=self._session.said.emit,
+            )
+
+    def _import(self, corpus: Corpus, path: Path | None = None, ask: bool = False) -> None:
         """Import into a new project at `path` or, with none, into the open one."""
         from tenor.core.formats.importing import with_durations
         from tenor.core.formats.projects import new_project
-        from tenor.core.project.edits import add_corpus
+        from tenor.core.project.imports import propose_import
+        from tenor.gui.widgets.differences import review
+
+        session = self._session
 
         def read(progress: Progress) -> Corpus:
             return with_durations(corpus, progress)
 
         def add(corpus: Corpus) -> None:
-            self._session.long_edit(add_corpus, corpus)
-            self._session.page_wanted.emit("Data")
+            session.long_edit(partial(propose_import, insist=not ask), corpus, then=proposed)
+            session.page_wanted.emit("Data")
+
+        def proposed(proposal: "Proposal") -> None:
+            def added(done: "Applied") -> None:
+                text = f"Added {counted(proposal.adds(Recording), 'recording')} and "
+                text += f"{counted(done.added)}."
+                text += f" Left out {proposal.withheld:,} that you removed." * bool(
+                    proposal.withheld
+                )
+                session.said.emit(text)
+
+            other = corpus.source if "." in corpus.source else f"the {corpus.source}"
+            review(self._window, session, proposal, other, added, ask=ask)
 
         if path:
             self._load(path, lambda progress: new_project(path, read(progress)))

@@ -1,5 +1,4 @@
 import contextlib
-import shutil
 import subprocess
 import sys
 
@@ -12,14 +11,12 @@ from tenor.core import TenorError
 from tenor.core.annotation import editing, tiers
 from tenor.core.annotation.agreement import Agreement, alpha
 from tenor.core.annotation.board import Board
-from tenor.core.annotation.merging import merge_project
 from tenor.core.formats.projects import new_project
 from tenor.core.learning.experiment import Experiment
 from tenor.core.learning.items import items_of
 from tenor.core.learning.recipe import Recipe
-from tenor.core.project import edits
 from tenor.core.project.records import FREE_TEXT, Class
-from tenor.core.project.store import Project, read_project
+from tenor.core.project.store import read_project
 
 
 def made(path, **columns):
@@ -188,24 +185,6 @@ def test_accepted_labels_train_but_are_not_scored(project):
     plan = Experiment(project.corpus, Recipe(target="mood", features="mrcg")).plan
     assert [(len(f.train), len(f.test)) for f in plan.folds] == [(4, 3), (4, 4)]
     assert "1 labels that were accepted" in plan.notes[0]
-
-
-@pytest.mark.parametrize("name", ["B", ""])
-def test_merging_a_colleagues_copy(project, tmp_path, name):
-    mark(project, "A", 0, 2, "calm")
-    with Project(shutil.copy(project.path, tmp_path / "B.tenor")) as copy:
-        mark(project, "A", 0, 2, "tense")
-        edits.relink(
-            copy, {key: tmp_path / f"elsewhere{key}.wav" for key in copy.corpus.recordings}
-        )
-        mark(copy, name, 0, 2, "calm")
-        mark(copy, name, 5, 6, "calm")
-        report = merge_project(project, copy.corpus, "A")
-        assert (report.added, report.kept, report.unmatched) == (2, 1, [])
-        mark(copy, name, 5, 6, "tense")
-        report = merge_project(project, copy.corpus, "A")
-    assert (report.added, report.updated) == (0, 1)
-    assert rows(project) == [("A", 0, 2, "tense"), ("B", 0, 2, "calm"), ("B", 5, 6, "tense")]
 
 
 def test_no_confirmed_edit_is_lost_when_the_process_is_killed():

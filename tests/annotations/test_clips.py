@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 import soundfile
@@ -5,6 +8,7 @@ from support import write_wav
 
 from tenor.core.audio import decode
 from tenor.core.errors import Cancelled, FileError, TenorError
+from tenor.core.formats.finder import files_under
 from tenor.core.formats.importing import open_data
 from tenor.core.formats.table import read_table
 from tenor.core.learning.clips import export_clips
@@ -81,3 +85,43 @@ def test_a_cancelled_or_empty_export_leaves_nothing(talks, tmp_path):
     with pytest.raises(TenorError, match="nothing to export"):
         export_clips(talks, "mood", tmp_path / "out", whose="nobody")
     assert not list((tmp_path / "out").iterdir())
+
+
+def test_accepted_labels_and_recognised_words_are_still_so_when_opened_again(tmp_path, speech):
+    write_wav(tmp_path / "a.wav", speech)
+    corpus = corpus_with(
+        tmp_path,
+        ["a.wav"],
+        (0, "mood", 0.0, 1.0, "x", "Ann", "accepted"),
+        (0, "mood", 1.0, 2.0, "y", "Ann", "person"),
+        (0, "pace", 0.0, 1.0, "slow", "Ann", "person"),
+        (0, "pace", 1.0, 2.0, "fast", "Ann", "accepted"),
+        (0, "recognised", 0.0, 0.5, "heard", "whisper-base"),
+        (0, "recognised", 0.5, 1.0, "words", "whisper-base"),
+        (0, "transcript", 1.0, 2.0, "typed words"),
+    )
+    export_clips(corpus, "mood", tmp_path / "out")
+    back = open_data(tmp_path / "out")
+    assert sorted(back.by_tier) == ["mood", "pace", "recognised", "source", "transcript"]
+    assert [item.suggested for item in items_of(back, "mood")] == [True, False]
+    assert [item.suggested for item in items_of(back, "pace")] == [False, True]
+    assert (back.texts("recognised"), back.texts("transcript")) == (
+        {"heard words": 1},
+        {"typed words": 1},
+    )
+
+
+def test_a_killed_export_leaves_no_clip_without_its_table(tmp_path, speech):
+    write_wav(tmp_path / "in/sad/a.wav", speech)
+    write_wav(tmp_path / "in/glad/b.wav", speech)
+    code = """if True:
+        import os, pathlib
+        from tenor.core import open_data
+        from tenor.core.learning import clips
+        clips._write_table = lambda *_: os._exit(9)
+        clips.export_clips(open_data("in"), "label", pathlib.Path("out"))
+    """
+    assert subprocess.run([sys.executable, "-c", code], cwd=tmp_path).returncode == 9
+    assert files_under(out := tmp_path / "out") == []
+    assert export_clips(open_data(tmp_path / "in"), "label", out) == (2, [])
+    assert sorted(each.name for each in out.iterdir()) == ["a.wav", "b.wav", "labels.csv"]

@@ -4,7 +4,13 @@ from contextlib import ExitStack
 import pytest
 
 from tenor.core.errors import Cancelled
-from tenor.core.formats.annotations.exchange import FilesExist, apply, export_annotations, read_for
+from tenor.core.formats.annotations.exchange import (
+    FilesExist,
+    apply,
+    export_annotations,
+    propose,
+    read_for,
+)
 from tenor.core.formats.annotations.files import FORMATS, read_annotations, write_annotations
 from tenor.core.formats.annotations.model import Cue, track_of
 from tenor.core.project.records import Recording, Segment, Tier
@@ -91,6 +97,10 @@ def test_equal_names_are_told_apart_by_folder_or_refused(project_of, tmp_path):
     assert skipped.keys() == {"x.eaf", "b/y.eaf"}
     assert "a/x.wav or b/x.wav" in skipped["x.eaf"]
     assert bring(project, tmp_path / "in/x.eaf", recording=3) == {}
+    assert (3, "t", 0, 1, "x") not in held(project)
+    propose(project, read_for(project.corpus, [tmp_path / "in/x.eaf"], recording=3)).apply(
+        project, {0}
+    )
     assert held(project)[-1] == (3, "t", 0, 1, "x")
 
 
@@ -103,7 +113,7 @@ def test_a_file_for_each_speaker_gives_a_tier_for_each(project_of, tmp_path):
     assert project.corpus.by_tier.keys() == tiers
 
 
-def test_a_corrected_file_replaces_its_own_labels_but_no_persons(project_of, tmp_path):
+def test_a_corrected_file_may_replace_imported_labels_but_no_persons(project_of, tmp_path):
     project = project_of("a.wav")
     label(
         project,
@@ -116,7 +126,11 @@ def test_a_corrected_file_replaces_its_own_labels_but_no_persons(project_of, tmp
     path.write_text("0.1\t1\t[tier: Mood] new\n2\t3\t[tier: Mood] new\n11\t12\t[tier: Mood] late")
     imported = read_for(project.corpus, [path])
     assert "after a.wav ends, at 0:10" in imported.notes[0]
-    assert apply(project, imported) == (3, 1)
+    proposal = propose(project, imported)
+    assert [(d.old[0].text, d.new[0].text, d.advised) for d in proposal.differences] == [
+        ("old", "new", False)
+    ]
+    assert proposal.apply(project, {0}) == (3, 1)
     texts = [row[-1] for row in held(project)]
     assert texts == ["mine", "new", "new", "old", "elsewhere", "late"]
 

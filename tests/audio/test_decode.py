@@ -10,10 +10,13 @@ from hypothesis import strategies as st
 from support import grey_pictures, write_media, write_wav
 
 from tenor.core.audio.chunks import Preparation, chunk_borders, prepare
-from tenor.core.audio.decode import probe
+from tenor.core.audio.decode import probe, stated_length
 from tenor.core.audio.sound import Sound
 from tenor.core.audio.speech import Detector
 from tenor.core.errors import FileError
+from tenor.core.formats.projects import remeasure
+from tenor.core.project.records import UNTRACKED, Recording
+from tenor.core.project.store import Project
 
 BARE_MP3 = {"write_xing": "0", "id3v2_version": "0"}
 
@@ -201,3 +204,9 @@ def test_an_mp3_whose_header_misjudges_it_has_its_true_length(tmp_path, speech):
         assert container.duration < 20 * av.time_base
     assert probe(path) == pytest.approx(len(heard(path)) / 16_000, abs=0.01)
     assert probe(path) == pytest.approx(30, abs=0.2)
+    stated = Recording(1, "a.mp3", path.as_posix(), stated_length(path))
+    with Project.create(tmp_path / "p.tenor") as project:
+        project.edit("", add=[stated])
+        project.set_setting(UNTRACKED, "1")
+        remeasure(project)
+        assert project.corpus.recordings[1].seconds == probe(path)

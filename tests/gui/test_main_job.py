@@ -8,9 +8,11 @@ from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QLineEdit
+from study import key_of, rename_class, said, write_table
 from support import DEMO, ROOT, write_csv
 
 from tenor.core import evaluate
+from tenor.core.project.edits import remove_recordings
 from tenor.core.project.store import Project, read_project
 
 
@@ -233,3 +235,43 @@ def test_a_lasso_on_the_map_selects_in_the_table(ui):
     assert (
         1 < len(data.table.selectionModel().selectedRows()) == len(data.map.clips.model.rows) < 63
     )
+
+
+def test_adding_the_rest_keeps_edits_and_asks_about_a_changed_table(ui, tmp_path):
+    rows = ["a.wav,sad,1", "b.wav,sad,1", "c.wav,glad,2"]
+    write_table(tmp_path, *rows, header="file,mood,room")
+    ui.window.opener.open(tmp_path)
+    ui.choose(ui.dialog().meanings[2], "leave out")
+    ui.answer("Import")
+    ui.settle()
+    ui.session.edit(rename_class, "sad", "low")
+    ui.session.edit(remove_recordings, [key_of(ui.session.project, "b.wav")])
+    write_table(tmp_path, *rows, "d.wav,sad,2", header="file,mood,room")
+    ui.window.opener.open(tmp_path)
+    ui.answer("Open it, and add the rest")
+    ui.answer("Import")
+    ui.settle()
+
+    def moods():
+        return {row[0]: row[-1] for row in said(ui.session.project)}
+
+    assert moods() == {"a.wav": "low", "c.wav": "glad", "d.wav": "low"}
+    write_table(
+        tmp_path, "a.wav,glad,1", rows[1], "c.wav,sad,2", "d.wav,sad,2", header="file,mood,room"
+    )
+    ui.window.opener.open(tmp_path)
+    ui.answer("Open it")
+    table = ui.dialog().table
+    cells = [table.model().index(1, column) for column in range(5)]
+    assert [each.data() for each in cells] == [
+        "c.wav",
+        "mood",
+        "glad",
+        "low",
+        "Changed in the file",
+    ]
+    ui.click(table.viewport(), table.visualRect(cells[0]).center())
+    ui.answer("Apply")
+    assert moods() == {"a.wav": "low", "c.wav": "low", "d.wav": "low"}
+    ui.press("Ctrl+Z")
+    assert moods()["c.wav"] == "glad"

@@ -5,16 +5,19 @@ import sys
 from contextlib import closing
 
 import pytest
+from study import proposed, said
 from support import DEMO, FIXTURES
 
 from tenor.core import TenorError, open_data
 from tenor.core.annotation import tiers
+from tenor.core.annotation.merging import propose_merge
 from tenor.core.bench.storage import History
 from tenor.core.feedback.library import load_review
 from tenor.core.formats.finder import find_moved
 from tenor.core.formats.projects import new_project
 from tenor.core.learning.items import items_of
 from tenor.core.project import edits
+from tenor.core.project.imports import add_corpus
 from tenor.core.project.store import Project, read_project
 
 
@@ -27,7 +30,7 @@ def project(tmp_path):
     shutil.copytree(DEMO, tmp_path / "study/media")
     name = "a #1%41" + "?" * (sys.platform != "win32")
     with Project.create(tmp_path / f"study/{name}.tenor") as made:
-        edits.add_corpus(made, open_data(tmp_path / "study/media"))
+        add_corpus(made, open_data(tmp_path / "study/media"))
         yield made
 
 
@@ -48,7 +51,7 @@ def test_importing_again_adds_nothing_and_keeps_corrections(project):
     first = next(iter(project.corpus.recordings))
     edits.set_values(project, [first], "valence", "mixed")
     before = items_of(project.corpus, "valence")
-    edits.add_corpus(project, open_data(project.path.parent / "media"))
+    add_corpus(project, open_data(project.path.parent / "media"))
     assert items_of(project.corpus, "valence") == before
     assert before[0].label == "mixed"
 
@@ -143,7 +146,7 @@ def test_a_project_of_format_1_opens_whole(tmp_path):
         for a, b in zip(kept, original, strict=True):
             assert (a.name, a.label, a.spans) == (b.name, b.label, b.spans)
             assert b.values.items() <= a.values.items()
-    assert [tuple(each)[2:] for each in corpus.segments if each.tier == "attitude"] == [
+    assert [each[2:10] for each in corpus.segments if each.tier == "attitude"] == [
         ("attitude", 0.5, 2.5, "neutral", "A", "person", "flat", True),
         ("attitude", 0.5, 2.5, "impatience", "B", "accepted", "", False),
         ("attitude", 3.0, 5.0, "", "", "person", "", False),
@@ -162,6 +165,28 @@ def test_a_project_of_format_2_opens_with_its_runs_and_its_feedback(tmp_path):
     assert (past.score, [each.cell.classifier for each in results]) == ("38.9% UAR", ["lda", "1nn"])
     assert results[0].confusion.counts.tolist() == [[2, 0, 1], [0, 0, 1], [1, 0, 1]]
     assert (review.person, len(review.turns), review.turns[0].end) == ("Demo student", 18, 4.248)
+
+
+def test_a_project_of_format_3_remembers_what_was_edited(tmp_path):
+    shutil.copytree(FIXTURES / "v3", tmp_path, dirs_exist_ok=True)
+    with Project(tmp_path / "study.tenor") as project:
+        wanted = [
+            ("a.wav", "feeling", "", None, None, "low"),
+            ("a.wav", "feeling", "Ann", 0.5, 1.5, "low"),
+        ]
+        assert said(project) == wanted
+        assert proposed(project, tmp_path).empty
+        assert propose_merge(project, read_project(tmp_path / "copy.tenor")).empty
+
+
+def test_an_older_project_that_cannot_be_written_still_opens(tmp_path):
+    path = shutil.copy(FIXTURES / "v2/demo.tenor", tmp_path / "a.tenor")
+    # This byte of SQLite's header makes a file read-only, even for the superuser.
+    path.write_bytes((data := path.read_bytes())[:18] + b"\x09" + data[19:])
+    with Project(path) as project:
+        assert project.corpus.segments == read_project(FIXTURES / "v2/demo.tenor").segments
+        with pytest.raises(TenorError, match="could not be written"):
+            edits.set_values(project, list(project.corpus.recordings), "room", "1")
 
 
 def test_a_speaker_column_stored_with_a_capital_still_holds_speakers_out(tmp_path):

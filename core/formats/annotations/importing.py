@@ -14,7 +14,8 @@ from tenor.core.formats.annotations.model import CUES, LABELS, Cue, Track
 from tenor.core.formats.annotations.rttm import TIER_SIGN
 from tenor.core.formats.finder import files_under
 from tenor.core.formats.names import distinct
-from tenor.core.project.consensus import rivals, start_of, starting_near
+from tenor.core.project.imports import propose_import
+from tenor.core.project.proposal import Applied, Proposal
 from tenor.core.project.records import (
     SPEAKER,
     TRANSCRIPT,
@@ -29,9 +30,6 @@ from tenor.core.project.schemes import is_blank
 from tenor.core.project.store import Project
 from tenor.core.wording import counted
 from tenor.core.work import Progress, quiet
-
-_SAME_SECONDS = 0.0011
-"""Times this close are equal, since most formats round to the millisecond."""
 
 
 class Placed(NamedTuple):
@@ -58,13 +56,6 @@ class Imported:
     def files(self) -> list[Path]:
         """The files that were read and matched."""
         return list(dict.fromkeys(each.file for each in self.placed))
-
-
-class Applied(NamedTuple):
-    """How many segments were added, and how many of an earlier import they replaced."""
-
-    added: int
-    replaced: int
 
 
 def read_for(
@@ -204,70 +195,29 @@ def _overruns(placed: list[Placed]) -> Iterator[str]:
             )
 
 
-def apply(project: Project, imported: Imported) -> Applied:
-    """Add what was read, as one step of the undo history.
-
-    A label that is there already is not added again. One from an earlier import gives way to a
-    new one that overlaps it by half. What a person made, noted or flagged always stays.
-    """
+def propose(project: Project, imported: Imported) -> Proposal:
+    """Compare what was read with the project. Nothing is changed."""
     corpus = project.corpus
+    placed = [each for each in imported.placed if each.match.recording.id in corpus.recordings]
     tiers: dict[str, Tier] = {}
-    arriving: dict[tuple[int, str], list[Placed]] = defaultdict(list)
-    for each in imported.placed:
-        if each.match.recording.id in corpus.recordings:
-            key = fold(each.tier)
-            if key not in tiers:
-                name = tier_spelling(each.tier)
-                tiers[key] = corpus.tier(each.tier) or Tier(project.new_id(), name)
-            arriving[each.match.recording.id, tiers[key].name].append(each)
-    added: list[Segment] = []
-    replaced: list[Segment] = []
-    for (recording, tier), parts in arriving.items():
-        held = corpus.by_tier.get(tier, {}).get(recording, [])
-        old = _Timeline(held, corpus.recordings[recording].seconds)
-        cues = dict.fromkeys(
-            (cue.start, cue.end, "" if is_blank(cue.text) else cue.text.strip())
-            for each in parts
-            for cue in each.cues
-        )
-        offered = [Segment(0, recording, tier, *cue) for cue in cues]
-        twins = [old.twins(each) for each in offered]
-        new = [each for each, same in zip(offered, twins, strict=True) if not same]
-        added += [each._replace(id=project.new_id()) for each in new]
-        # A file with a suffix holds a part, such as one speaker, and corrects no other file.
-        if not any(each.match.suffix for each in parts):
-            confirmed = {twin.id for same in twins for twin in same}
-            outdated = dict.fromkeys(rival for each in new for rival in old.outdated_by(each))
-            replaced += [each for each in outdated if each.id not in confirmed]
+    rows: dict[tuple[object, ...], Segment] = {}
+    for each in placed:
+        tier = tiers.setdefault(fold(each.tier), Tier(len(tiers), tier_spelling(each.tier)))
+        for cue in each.cues:
+            text = "" if is_blank(cue.text) else cue.text.strip()
+            row = each.match.recording.id, tier.name, cue.start, cue.end, text
+            rows.setdefault(row, Segment(len(rows), *row, source=each.file.name))
     files = imported.files
-    title = f"import of {files[0].name if len(files) == 1 else counted(len(files), 'file')}"
-    new_tiers = [tier for tier in tiers.values() if tier not in corpus.tiers]
-    project.edit(title, replaced, [*new_tiers, *added])
-    return Applied(len(added), len(replaced))
+    new = Corpus(
+        name=files[0].name if len(files) == 1 else counted(len(files), "file"),
+        recordings={key: corpus.recordings[key] for key in (e.match.recording.id for e in placed)},
+        segments=list(rows.values()),
+        tiers=list(tiers.values()),
+    )
+    parts = frozenset(each.file.name for each in placed if each.match.suffix)
+    return propose_import(project, new, table=False, parts=parts, insist=True)
 
 
-class _Timeline:
-    """What one tier of one recording already holds, by start time."""
-
-    def __init__(self, segments: list[Segment], seconds: float) -> None:
-        said = [each for each in segments if each.origin != "model"]
-        self._whole = [each for each in said if each.start is None]
-        self._timed = sorted((each for each in said if each.start is not None), key=start_of)
-        self._seconds = seconds
-
-    def twins(self, new: Segment) -> list[Segment]:
-        """List the segments that already say all that `new` does."""
-        start, end = start_of(new), new.end or 0
-        near = starting_near(self._timed, start, _SAME_SECONDS)
-        same = [each for each in near if abs((each.end or 0) - end) <= 2 * _SAME_SECONDS]
-        if not start and end >= self._seconds - _SAME_SECONDS:
-            same += self._whole
-        return [each for each in same if not new.text or each.text.split() == new.text.split()]
-
-    def outdated_by(self, new: Segment) -> list[Segment]:
-        return [
-            each
-            for each in rivals(self._timed, new)
-            if each.origin == "import" and not (each.note or each.unsure)
-            if new.text or not each.text
-        ]
+def apply(project: Project, imported: Imported) -> Applied:
+    """Add what was read and is new, as one step of the undo history. Nothing is replaced."""
+    return propose(project, imported).apply(project)
