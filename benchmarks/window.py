@@ -16,9 +16,8 @@ if not os.environ.get("DISPLAY"):
 from PySide6.QtCore import QEventLoop, Qt, QTimer
 from PySide6.QtWidgets import QDialog, QWidget
 
-from tenor.core.audio.playback import output_problem
 from tenor.core.places import home_folder
-from tenor.gui.app import application, warm_up
+from tenor.gui.app import application, open_sound, warm_up
 from tenor.gui.widgets import dialogs
 from tenor.gui.window import Window
 
@@ -47,7 +46,7 @@ class Bench:
         self.stall = 0.0
         self.settle()
         starting = self.stall
-        self.settle(output_problem)
+        self.until(lambda: self.session.player.position() is None, lambda: open_sound(self.session))
         self.stall = max(starting, self.stall)
 
     def until(

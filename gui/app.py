@@ -12,6 +12,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 
 from tenor.core.errors import explain
+from tenor.gui.session import Session
 from tenor.gui.window import PAGES, Window
 
 
@@ -24,7 +25,8 @@ def application() -> QApplication:
     font.setPixelSize(13 if sys.platform in ("win32", "darwin") else 12)
     app.setFont(font)
     # A busy worker must hand the interpreter to the window, and to the sound, quickly.
-    sys.setswitchinterval(0.0002)
+    # Windows counts in whole milliseconds, and at 0 a waiting thread would spin.
+    sys.setswitchinterval(0.001 if sys.platform == "win32" else 0.0002)
     return app
 
 
@@ -33,10 +35,19 @@ def warm_up(_: object) -> None:
     import numpy as np
 
     import_module("tenor.core.audio.decode")
+    import_module("tenor.core.audio.playback")
     import_module("huggingface_hub.file_download")
     for name in PAGES:
         import_module(f"tenor.gui.{name.lower()}.page")
     import_module("tenor.core.features.mrcg").vector(np.ones(1600, np.float32))
+
+
+def open_sound(session: Session) -> None:
+    """Play nothing, so that the first real sound starts at once, and say if none can."""
+    from tenor.core.audio.sound import Sound
+
+    if session.player.sound is None:
+        session.play(Sound(), failed=lambda why: session.said.emit(f"{why} Everything else works."))
 
 
 def run(path: str | None) -> int:
@@ -54,19 +65,15 @@ def run(path: str | None) -> int:
             window.opener.open_demo()
         elif path:
             window.opener.open(Path(path))
-        window.session.jobs.start("", warm_up, failed=window.session.failed.emit)
-
-    def check_sound() -> None:
-        from tenor.core.audio.playback import output_problem
-
-        if problem := output_problem():
-            window.session.said.emit(f"{problem} Everything else works.")
+        session = window.session
+        session.jobs.start(
+            "", warm_up, done=lambda _: open_sound(session), failed=session.failed.emit
+        )
 
     sys.excepthook = report
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     window.show()
     QTimer.singleShot(50, begin)
-    QTimer.singleShot(400, check_sound)
     status = app.exec()
     if not window.session.jobs.wait(2):
         os._exit(status)  # Every edit is already stored, so a worker deep in a library can be left.

@@ -17,6 +17,7 @@ from tenor.gui.jobs import Job, Jobs
 
 if TYPE_CHECKING:
     from tenor.core.audio.playback import Player
+    from tenor.core.audio.sound import Sound
     from tenor.gui.timeline.pictures import Pictures
 
 _RECENT = 8
@@ -60,6 +61,7 @@ class Session(QObject):
     said = Signal(str)
     hinted = Signal(str)
     failed = Signal(str)
+    _unplayed = Signal(object, str)
 
     def __init__(self) -> None:
         super().__init__()
@@ -67,6 +69,7 @@ class Session(QObject):
         self.jobs = Jobs()
         self._editing: tuple[Job, Corpus] | None = None
         self.settings = QSettings(str(home_folder() / "settings.ini"), QSettings.Format.IniFormat)
+        self._unplayed.connect(self._tell)
 
     @property
     def corpus(self) -> Corpus:
@@ -199,9 +202,25 @@ class Session(QObject):
         self.page_wanted.emit("Live")
         self.model_chosen.emit(path)
 
+    def play(
+        self,
+        sound: "Sound",
+        start: float = 0.0,
+        end: float | None = None,
+        *,
+        failed: Callable[[str], Any] | None = None,
+        **options: Any,
+    ) -> None:
+        """Play on the one player. If that fails, `failed` is told why, or else the status bar."""
+        told = partial(self._unplayed.emit, failed or self.said.emit)
+        self.player.play(sound, start, end, failed=told, **options)
+
+    def _tell(self, listener: Callable[[str], Any], problem: str) -> None:
+        listener(problem)
+
     def hush(self) -> None:
         if "player" in vars(self):
-            self.player.close()
+            self.player.stop()
 
     def _release(self) -> None:
         self.hush()
@@ -212,4 +231,6 @@ class Session(QObject):
     def close(self) -> None:
         self.jobs.close()
         self._release()
+        if "player" in vars(self):
+            self.player.close()
         self.settings.sync()

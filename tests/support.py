@@ -78,7 +78,8 @@ def write_media(path, samples, codec, *, rate=48_000, pictures=(), delay=0.0, op
 
 
 def grey_pictures(seconds):
-    return [(t / 5, np.full((48, 64, 3), 128, np.uint8)) for t in range(5 * seconds)]
+    """Each is lighter than the last."""
+    return [(t / 5, np.full((48, 64, 3), 64 + 2 * t % 128, np.uint8)) for t in range(5 * seconds)]
 
 
 def corpus_of(**columns):

@@ -30,6 +30,7 @@ _BLOCKS_A_SECOND = 50
 _LOST_SECONDS = 1.5
 
 _open_streams: weakref.WeakSet[Any] = weakref.WeakSet()
+_opening = threading.Lock()
 
 
 class Device(NamedTuple):
@@ -43,11 +44,15 @@ def input_devices(*, refresh: bool = False) -> list[Device]:
     """List the microphones, the default first. Raise `TenorError` if there is none.
 
     Args:
-        refresh: look for ones that were plugged in since. That restarts PortAudio, so stop any
-            playback first. It is left out while a microphone is open.
+        refresh: look for ones that were plugged in since. That restarts PortAudio, so it is left
+            out while a microphone is open, or being opened.
     """
-    idle = all(stream.closed for stream in _open_streams)
-    sounddevice = portaudio(_NO_MICROPHONE, restart=refresh and idle)
+    if refresh and _opening.acquire(blocking=False):
+        try:
+            portaudio(_NO_MICROPHONE, restart=all(stream.closed for stream in _open_streams))
+        finally:
+            _opening.release()
+    sounddevice = portaudio(_NO_MICROPHONE)
     default = sounddevice.default.device[0]
     found = [
         Device(d["index"], d["name"], round(d["default_samplerate"]), d["max_input_channels"])
@@ -98,6 +103,10 @@ class Microphone(Source):
         self._stream: Any = None
 
     def open(self) -> None:
+        with _opening:
+            self._open()
+
+    def _open(self) -> None:
         sounddevice, device = portaudio(_NO_MICROPHONE), self.device
         # Since the device was listed, a refresh may have given its number to another.
         numbers = [each.number for each in input_devices() if each.name == device.name]

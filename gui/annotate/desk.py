@@ -13,6 +13,7 @@ from tenor.core.project.records import ROLES, Origin
 from tenor.core.wording import counted
 from tenor.gui.session import Session
 from tenor.gui.timeline.timeline import Timeline
+from tenor.gui.widgets.basic import key_names
 
 
 class Desk(QObject):
@@ -139,7 +140,9 @@ class Desk(QObject):
             if self.tier not in self.session.corpus.by_tier:
                 raise TenorError("Add a tier first, with the + on the right.")
             if None in arguments:
-                raise TenorError("Select a segment first: click one, or press Alt and an arrow.")
+                raise TenorError(
+                    key_names("Select a segment first: click one, or press Alt and an arrow.")
+                )
             change(self.session.editable(), self.board(tier), *arguments, **options)
         except TenorError as error:
             self.timeline.banner.show_error(str(error))

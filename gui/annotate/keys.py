@@ -18,7 +18,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from tenor.gui.widgets.basic import STRETCH, column, label, row
+from tenor.gui.widgets.basic import STRETCH, column, key_names, label, row
 
 
 class Command(NamedTuple):
@@ -93,7 +93,7 @@ def shortcut_sheet(parent: QWidget, commands: Commands) -> QDialog:
         "Move the cursor": "Left, Right",
         "Select": "Drag, or Shift+arrows",
         "Zoom, pan": "Wheel, Shift+wheel",
-        "Undo, redo": "Ctrl+Z, Ctrl+Shift+Z",
+        "Undo, redo": key_names("Ctrl+Z, Ctrl+Shift+Z"),
     }
     native = QKeySequence.SequenceFormat.NativeText
     groups = {"Everywhere on this page": others} | {

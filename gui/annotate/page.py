@@ -21,12 +21,12 @@ from tenor.gui.annotate.suggesting import SuggestionBox
 from tenor.gui.annotate.tier_track import TierTrack
 from tenor.gui.session import Session
 from tenor.gui.timeline.timeline import Timeline
-from tenor.gui.widgets.basic import Choice, button, card, label
+from tenor.gui.widgets.basic import Choice, button, card, key_names, label
 from tenor.gui.widgets.page import ProjectPage
 from tenor.gui.widgets.video import VideoView
 
 _MOST_TRACKS = 7
-_HINT = (
+_HINT = key_names(
     "Space plays \u00b7 a digit labels and goes on \u00b7 Alt+arrows move \u00b7 ? lists all keys"
 )
 

@@ -16,7 +16,7 @@ from tenor.core.errors import TenorError
 from tenor.core.project.records import FREE_TEXT, Class, tier_spelling
 from tenor.core.project.schemes import classes_of, coloured
 from tenor.gui.annotate.desk import Desk
-from tenor.gui.widgets.basic import STRETCH, Choice, button, dot, holding, label, row
+from tenor.gui.widgets.basic import STRETCH, Choice, button, dot, holding, key_names, label, row
 from tenor.gui.widgets.dialogs import Dialog, form
 
 _KEPT = Qt.ItemDataRole.UserRole
@@ -129,6 +129,6 @@ class EditTierDialog(Dialog):
         desk.session.changed.emit()
 
     def _remove(self) -> None:
-        said = self._desk.session.saying("The tier was removed. Ctrl+Z brings it back.")
+        said = self._desk.session.saying(key_names("The tier was removed. Ctrl+Z brings it back."))
         self._desk.session.long_edit(tiers.remove_tier, self._desk.tier, then=said)
         self.reject()

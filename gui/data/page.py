@@ -36,6 +36,7 @@ from tenor.gui.widgets.basic import (
     column,
     disable,
     holding,
+    key_names,
     label,
     on_key,
     row,
@@ -299,7 +300,7 @@ class DataPage(ProjectPage):
         chosen, tiers = self._chosen(), self.session.corpus.by_tier
 
         def remove() -> None:
-            text = f"Removed {len(chosen):,} from the project. Ctrl+Z undoes this."
+            text = key_names(f"Removed {len(chosen):,} from the project. Ctrl+Z undoes this.")
             self.session.long_edit(edits.remove_recordings, chosen, then=self.session.saying(text))
 
         held = (each for own in tiers.values() for key in chosen for each in own.get(key, ()))

@@ -4,11 +4,20 @@ from collections.abc import Collection, Mapping
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, Qt
-from PySide6.QtWidgets import QCheckBox, QComboBox, QLabel, QMenu, QSizePolicy, QWidget
+from PySide6.QtWidgets import QCheckBox, QLabel, QMenu, QSizePolicy, QWidget
 
 from tenor.core.features.sets import FEATURE_SETS, TABLE_PREFIX, set_named
 from tenor.core.features.spec import FeatureSet
-from tenor.gui.widgets.basic import button, column, disable, holding, label, no_mnemonic, row
+from tenor.gui.widgets.basic import (
+    DropDown,
+    button,
+    column,
+    disable,
+    holding,
+    label,
+    no_mnemonic,
+    row,
+)
 from tenor.gui.widgets.dialogs import pick_file
 
 _USUAL = ("whisper-base", "whisper-small", "mrcg", "librosa", "compare", "words", "sentence")
@@ -31,7 +40,7 @@ class _StayingMenu(QMenu):
             super().keyPressEvent(event)
 
 
-class Several(QComboBox):
+class Several(DropDown):
     """A drop-down list in which any number of values can be ticked."""
 
     changed = Signal()

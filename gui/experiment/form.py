@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QCheckBox, QMenu, QSpinBox, QWidget
+from PySide6.QtWidgets import QCheckBox, QMenu, QWidget
 
 from tenor.core.bench.design import Design, known_recipes, load_design, recipe_folder, save_design
 from tenor.core.errors import TenorError
@@ -20,6 +20,7 @@ from tenor.gui.widgets import dialogs
 from tenor.gui.widgets.basic import (
     STRETCH,
     Choice,
+    Number,
     button,
     column,
     disable,
@@ -104,9 +105,9 @@ class Form(QWidget):
         self.layers, self.labels = Several("Whisper's layers", LAYERS), Choice("Whose labels")
         self.balance, self.reduce = Choice("Balance", BALANCES), Choice("Reduce", _REDUCTIONS)
         self.numbers = {
-            "trees": QSpinBox(minimum=1, maximum=10_000),
-            "leaf": QSpinBox(minimum=1, maximum=10_000),
-            "seed": QSpinBox(maximum=999_999),
+            "trees": Number(1, 10_000),
+            "leaf": Number(1, 10_000),
+            "seed": Number(0, 999_999),
         }
         self.alone = QCheckBox("Also score each set alone")
         self.alone.setChecked(True)

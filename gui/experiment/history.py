@@ -5,7 +5,7 @@ from tenor.core.bench.storage import History, Past
 from tenor.gui.experiment.tab import Tab, TextTable
 from tenor.gui.jobs import Job
 from tenor.gui.session import Session
-from tenor.gui.widgets.basic import button, column, disable, label, row
+from tenor.gui.widgets.basic import button, column, disable, key_names, label, row
 from tenor.gui.widgets.dialogs import confirm
 
 
@@ -59,7 +59,7 @@ class HistoryTab(Tab):
         for each in (self.pair, self.back):
             each.setVisible(pair)
         advice = (
-            "Select two, with Ctrl or Shift, to compare them."
+            key_names("Select two, with Ctrl or Shift, to compare them.")
             if self._past
             else "Each run is kept here."
         )

@@ -33,7 +33,7 @@ def ask_to_delete(
         desk.cancel(recording)
         if desk.recording == recording:
             desk.open(None)
-        session.hush()
+        session.player.close()
         if recording.file:
             session.pictures.forget(recording.file)
 

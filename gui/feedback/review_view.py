@@ -34,6 +34,7 @@ from tenor.gui.widgets.basic import (
     dot,
     holding,
     icon_button,
+    key_names,
     label,
     no_mnemonic,
     on_key,
@@ -147,7 +148,9 @@ class ReviewView(QWidget):
         self.recognise.setVisible(bool(media) and not review.words and not busy)
         self.moments.show_comments(review.comments)
         disable(
-            self.undo, None if self._desk.history else "There is nothing to undo.", "Undo (Ctrl+Z)"
+            self.undo,
+            None if self._desk.history else "There is nothing to undo.",
+            key_names("Undo (Ctrl+Z)"),
         )
         disable(
             self.split, _BUSY if busy else None, "Cut the turn in two where the speaker changes"

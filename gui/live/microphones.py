@@ -56,7 +56,6 @@ class Microphones(QWidget):
 
     def _refresh(self) -> None:
         self.refreshing.emit()
-        self._session.hush()
         self._list(refresh=True)
         self.listed.emit()
 

@@ -9,7 +9,6 @@ from PySide6.QtGui import QHideEvent, QKeySequence, QShortcut
 from tenor.core.audio.capture import PlayedSound, Source
 from tenor.core.audio.media import SUFFIXES, clock
 from tenor.core.audio.sound import Sound
-from tenor.core.errors import TenorError
 from tenor.core.live.library import LiveModel, recogniser_download
 from tenor.core.live.workers import Caption, Reading
 from tenor.core.work import Progress
@@ -23,7 +22,7 @@ from tenor.gui.live.stage import Stage
 from tenor.gui.live.teach import TeachDialog
 from tenor.gui.session import Session
 from tenor.gui.widgets import dialogs
-from tenor.gui.widgets.basic import disable, row
+from tenor.gui.widgets.basic import disable, key_names, row
 from tenor.gui.widgets.page import Page
 
 _KEPT = "Only Record keeps the sound."
@@ -202,10 +201,10 @@ class LivePage(Page):
     def _play_aloud(self) -> None:
         capture = self.rig.stream.capture if self.rig.stream else None
         if capture and isinstance(capture.source, PlayedSound):
-            try:
-                self.session.player.play(capture.source.sound, capture.seconds)
-            except TenorError as error:
-                self.stage.banner.show_note(f"{error} The file is still analysed.")
+            self.session.play(capture.source.sound, capture.seconds, failed=self._unplayed)
+
+    def _unplayed(self, problem: str) -> None:
+        self.stage.banner.show_note(f"{problem} The file is still analysed.")
 
     def _show_state(self) -> None:
         controls, stage, stream = self.controls, self.stage, self.rig.stream
@@ -217,8 +216,8 @@ class LivePage(Page):
         waiting = "" if controls.main else "The models are still being opened."
         deaf = None if busy else self.microphones.problem or waiting
         occupied = "Stop the recording first." if recording else None
-        disable(controls.listen, deaf, "Ctrl+L")
-        disable(controls.record, deaf, f"{_KEPT} (Ctrl+R)")
+        disable(controls.listen, deaf, key_names("Ctrl+L"))
+        disable(controls.record, deaf, key_names(f"{_KEPT} (Ctrl+R)"))
         disable(self.microphones, occupied)
         disable(controls.delete_model, occupied)
         disable(controls.play_file, waiting or occupied)

@@ -15,7 +15,18 @@ from tenor.gui import theme
 from tenor.gui.live.meter import LevelBar
 from tenor.gui.live.rig import Rig
 from tenor.gui.session import Session
-from tenor.gui.widgets.basic import STRETCH, button, card, column, disable, dot, label, on_key, row
+from tenor.gui.widgets.basic import (
+    STRETCH,
+    button,
+    card,
+    column,
+    disable,
+    dot,
+    key_names,
+    label,
+    on_key,
+    row,
+)
 
 _CENTRE = Qt.AlignmentFlag.AlignCenter
 
@@ -44,7 +55,7 @@ class Prompter(QWidget):
         self.level = LevelBar()
         self.go = button("", self._toggle, icon="record")
         self.go.setMinimumWidth(130)
-        self.retake = button("Retake the last (Backspace)", self._retake, icon="undo")
+        self.retake = button(key_names("Retake the last (Backspace)"), self._retake, icon="undo")
         self.hear = button("Hear", self._hear, icon="play")
         self.table = QTableWidget()
         self.table.setAccessibleName("Takes: choose one to hear it or to record it again")
@@ -113,10 +124,7 @@ class Prompter(QWidget):
     def _hear(self) -> None:
         if self.sitting and (place := self._to_hear()):
             self.pause()
-            try:
-                self._session.player.play(Sound(self.sitting.takes[place]))
-            except TenorError as error:
-                self._note = str(error)
+            self._session.play(Sound(self.sitting.takes[place]))
 
     def _told(self, event: object) -> None:
         sitting, stream = self.sitting, self._rig.stream

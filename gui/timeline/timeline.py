@@ -9,7 +9,6 @@ from PySide6.QtWidgets import QScrollBar, QWidget
 
 from tenor.core.audio.media import clock
 from tenor.core.display.picture import VIEWS, Picture
-from tenor.core.errors import TenorError
 from tenor.core.features.extraction import Resources, Span
 from tenor.core.features.sets import FEATURE_SETS
 from tenor.core.features.spec import SoundSet
@@ -158,13 +157,8 @@ class Timeline(QWidget):
             self._waiting = start, end
             return
         self._waiting, self._playing = None, (start, end)
-        try:
-            loop, speed = self.loop.isChecked(), self.speed.value()
-            self._session.player.play(picture.sound, start, end, loop=loop, speed=speed)
-        except TenorError as error:
-            self.banner.show_error(str(error))
-            self._show_time(start)
-            return
+        options = {"loop": self.loop.isChecked(), "speed": self.speed.value()}
+        self._session.play(picture.sound, start, end, failed=self.banner.show_error, **options)
         self.play_button.setIcon(theme.icon("stop"))
         self._ticker.start()
         self._show_time(start)

@@ -1,11 +1,21 @@
 """Small parts, made the same way on every page. Text given to them is never read as mark-up."""
 
 import html
+import sys
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from PySide6.QtCore import QSignalBlocker, QSize, Qt
-from PySide6.QtGui import QColor, QIcon, QKeySequence, QPainter, QPaintEvent, QPixmap, QShortcut
+from PySide6.QtGui import (
+    QColor,
+    QIcon,
+    QKeySequence,
+    QPainter,
+    QPaintEvent,
+    QPixmap,
+    QShortcut,
+    QWheelEvent,
+)
 from PySide6.QtWidgets import (
     QBoxLayout,
     QComboBox,
@@ -16,6 +26,7 @@ from PySide6.QtWidgets import (
     QPushButton,
     QScrollArea,
     QSizePolicy,
+    QSpinBox,
     QToolButton,
     QVBoxLayout,
     QWidget,
@@ -31,6 +42,14 @@ Part = QWidget | QLayout | tuple[QWidget | QLayout, int] | None
 def tip(text: str) -> str:
     """Make text safe for a tool tip, which would otherwise guess whether it is HTML."""
     return f"<qt>{html.escape(text).replace(chr(10), '<br>')}</qt>" if text else ""
+
+
+def key_names(text: str) -> str:
+    """Name the keys in a text as this system's keyboards do. On a Mac, Qt's Ctrl is Cmd."""
+    if sys.platform.startswith("darwin"):
+        for key, name in (("Ctrl", "Cmd"), ("Alt", "Option"), ("Backspace", "Delete")):
+            text = text.replace(key, name)
+    return text
 
 
 def no_mnemonic(text: str) -> str:
@@ -114,7 +133,29 @@ def dot(colour: str) -> QIcon:
     return QIcon(image)
 
 
-class Choice(QComboBox):
+class DropDown(QComboBox):
+    """The wheel passes over it, to scroll the panel that it is on."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()
+
+
+class Number(QSpinBox):
+    """A whole number, which the wheel passes over too."""
+
+    def __init__(self, least: int, most: int) -> None:
+        super().__init__(minimum=least, maximum=most)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()
+
+
+class Choice(DropDown):
     """A drop-down list of values, each shown by its title."""
 
     def __init__(self, name: str, options: Mapping[Any, str] | Iterable[str] = ()) -> None:

@@ -9,7 +9,6 @@ from PySide6.QtWidgets import QListView, QWidget
 
 from tenor.core.audio.media import RATE
 from tenor.core.audio.sound import Sound
-from tenor.core.errors import TenorError
 from tenor.core.learning.items import Item
 from tenor.core.wording import counted
 from tenor.core.work import Progress
@@ -105,13 +104,13 @@ class ClipList(QWidget):
         self._job = self._session.jobs.start("Reading", read, done=self._sound, failed=self._failed)
 
     def _sound(self, sound: Sound) -> None:
-        try:
-            self._session.player.play(sound)
-        except TenorError as error:
-            self._failed(str(error))
-        else:
-            self.banner.clear()
-            self._watch.start()
+        self._session.play(sound, failed=self._unplayed)
+        self.banner.clear()
+        self._watch.start()
+
+    def _unplayed(self, message: str) -> None:
+        self.stop()
+        self._failed(message)
 
     def _failed(self, message: str) -> None:
         self.banner.show_error(message)

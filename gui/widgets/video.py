@@ -34,7 +34,7 @@ class VideoView(QWidget):
     def open(self, path: Path | None) -> None:
         if path == self._path:
             return
-        self._path, self._video, self._wanted, self.image = path, None, 0.0, QImage()
+        self._path, self._video, self.image = path, None, QImage()
 
         def work(_: object) -> "Video | None":
             from tenor.core.audio.video import Video

@@ -4,8 +4,10 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QLineEdit, QMessageBox
+from study import at, sent
 from support import DEMO, grey_pictures, write_media
 
+from tenor.core.annotation import editing
 from tenor.core.audio.sound import Sound
 from tenor.core.project.store import read_project
 from tenor.gui.widgets.basic import Choice
@@ -277,3 +279,46 @@ def test_the_shortcut_sheet_and_the_menus_list_the_keys(ui, page):
     assert "Shift+Space" in [
         each.text() for each in ui.dialog().findChildren(type(page.panel.left))
     ]
+
+
+def test_a_video_that_is_opened_again_shows_the_frame_at_the_cursor(ui, page):
+    first, second = ui.session.corpus.recordings
+
+    def grey():
+        ui.settle()
+        return page.video.image.pixelColor(2, 2).red()
+
+    at_start = grey()
+    ui.session.reveal(first, 5.0, 6.0)
+    later = grey()
+    ui.session.reveal(second)
+    ui.settle()
+    ui.session.reveal(first, 5.0, 6.0)
+    assert grey() == later != at_start
+
+
+def test_the_first_name_takes_no_labels_unless_asked_to(ui, page):
+    cut_all(ui, page)
+    ui.press("1")
+    ui.click(page.panel.name)
+    ui.type(ui.dialog().findChild(QLineEdit), "Bo")
+    ui.answer("Label as this person")
+    assert ("", "amusement") in stored(ui, "attitude", "author", "text")
+
+
+def test_a_merge_shows_what_it_will_replace(ui, page):
+    project, slot = ui.session.project, ("A", "a.mp4", 1, 2, "attitude")
+    with sent(project, "A") as copy:
+        for text in ("amusement", "neutral"):
+            editing.label(*at(copy, *slot), text)
+            ui.will_pick(copy.path)
+            page.keys.actions["Merge a colleague's project\u2026"].trigger()
+            if text == "neutral":
+                rows = ui.dialog().rows
+                shown = [rows.index(0, column).data() for column in range(1, 5)]
+                assert texts(ui) == ["amusement"]
+                ui.answer("Apply")
+            ui.answer("OK")
+            assert texts(ui) == [text]
+    span = "0:01.00-0:02.00"
+    assert shown == ["attitude (A)", f"{span} amusement", f"{span} neutral", "Changed later"]

@@ -3,10 +3,10 @@ import threading
 
 import pytest
 from driving import LEFT
-from PySide6.QtCore import QPoint, Qt
-from PySide6.QtGui import QImage
+from PySide6.QtCore import QPoint, QPointF, Qt
+from PySide6.QtGui import QImage, QWheelEvent
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QComboBox, QSpinBox
 from support import DEMO, FIXTURES, tenor_json, write_csv
 
 from tenor.core import evaluate, extract_features, load_model
@@ -304,3 +304,20 @@ def test_the_map_is_lassoed_and_heard(ui, room, qtbot):
     ui.until(lambda: ui.session.player.position())
     assert chosen[-1] == list(view.atlas.items[5].recordings)
     view.close()
+
+
+def test_the_wheel_scrolls_the_panel_and_changes_no_choice(ui):
+    ui.open_demo()
+    page = ui.page("Experiment")
+    controls = [*page.findChildren(QComboBox), *page.findChildren(QSpinBox)]
+
+    def values():
+        return [e.value() if isinstance(e, QSpinBox) else e.currentIndex() for e in controls]
+
+    before = values()
+    for each in controls:
+        keys, phase = Qt.KeyboardModifier.NoModifier, Qt.ScrollPhase.NoScrollPhase
+        at, turn = QPointF(4, 4), QPoint(0, -120)
+        event = QWheelEvent(at, at, QPoint(), turn, Qt.MouseButton.NoButton, keys, phase, False)
+        QApplication.sendEvent(each, event)
+    assert len(controls) > 8 and values() == before

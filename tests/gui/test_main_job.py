@@ -133,7 +133,7 @@ def test_the_timeline_zooms_pans_plays_and_changes_its_picture(ui, room):
         ui.choose(timeline.view, timeline.view.itemText(i))
         pictures.add(bytes(canvas.grab().toImage().copy().constBits()))
     assert len(pictures) == 5
-    ui.choose(timeline.features, "No chunks")
+    timeline.features.setCurrentText("No chunks")  # Arrows would pass sets that need a download.
     at = QPointF(canvas.axis.x(6), 20)
 
     def wheel(keys):
