@@ -151,7 +151,7 @@ def write_card(name: str, model: Model, scores: dict[str, tuple[float, float, fl
 {ABOUT[name]}
 
 It is a linear discriminant on Whisper base's encoder, trained on EmoDB alone (Burkhardt et al.
-2005, CC0): {clips} clips by ten German actors, each also heard in simulated rooms and noise.
+2005, CC BY 4.0): {clips} clips by ten German actors, each also heard in simulated rooms and noise.
 
 | Tested on | UAR % | Chance % |
 |---|---|---|

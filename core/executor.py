@@ -1,5 +1,6 @@
 """Where work runs: on this machine's cores, or on the user's own Dask cluster."""
 
+import copyreg
 import tempfile
 import uuid
 import warnings
@@ -17,6 +18,9 @@ from tenor.core.work import Check, awaited, unchecked
 R = TypeVar("R")
 
 _WAIT_SECONDS = 10
+
+# Linux cannot unpickle a WindowsPath, nor Windows a PosixPath. Sent so, a path is the receiver's.
+copyreg.pickle(type(Path()), lambda path: (Path, (path.as_posix(),)))
 
 
 class Executor(Protocol):

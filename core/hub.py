@@ -1,6 +1,8 @@
 """Pretrained weights from the Hugging Face hub, fetched once."""
 
 import os
+import time
+from contextlib import suppress
 from dataclasses import dataclass
 from io import StringIO
 from pathlib import Path
@@ -16,6 +18,8 @@ os.environ.setdefault("HF_HUB_DISABLE_SYMLINKS_WARNING", "1")
 # Neither library may report on its use. onnxruntime reads this once, as it is imported.
 os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+
+_CHUNK_BYTES = 2**16
 
 
 @dataclass(frozen=True)
@@ -46,7 +50,7 @@ class HubFile:
         """Return the file, downloading it if need be."""
         if path := self.on_disk():
             return path
-        from huggingface_hub import hf_hub_download
+        from huggingface_hub import constants, hf_hub_download
         from tqdm import tqdm
 
         stage = f"Downloading {self.repo} ({self.size / 1e6:.0f} MB)"
@@ -61,7 +65,10 @@ class HubFile:
                 self.received += n or 0
                 progress(stage, self.received, size)
 
+        # The client reports, and so can be cancelled, once a chunk. Its own are 10 MiB.
+        constants.DOWNLOAD_CHUNK_SIZE = _CHUNK_BYTES
         progress(stage, 0, size)
+        began = time.time()
         try:
             for name in (*self.companions, self.name):
                 found = hf_hub_download(self.repo, name, revision=self.revision, tqdm_class=Meter)
@@ -73,4 +80,15 @@ class HubFile:
                 "connection and the free disk space, and try again. The mrcg, librosa and words "
                 "feature sets need no download."
             ) from error
+        finally:
+            folder = Path(constants.HF_HUB_CACHE, f"models--{self.repo.replace('/', '--')}")
+            _drop_unfinished(folder / "blobs", began)
         return Path(found)
+
+
+def _drop_unfinished(folder: Path, before: float) -> None:
+    """Delete what killed downloads have left. One that is still going has been written to since."""
+    for path in folder.glob("*.incomplete"):
+        with suppress(OSError):
+            if path.stat().st_mtime < before:
+                path.unlink()

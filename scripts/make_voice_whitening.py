@@ -3,7 +3,8 @@
     python scripts/make_voice_whitening.py EMODB_FOLDER
 
 The matrix scales down whatever changes within a speaker, such as the words and the emotion. It is
-learnt from EmoDB (Burkhardt et al. 2005, CC0): clean, through a telephone's band, and in a room.
+learnt from EmoDB (Burkhardt et al. 2005, CC BY 4.0): clean, through a telephone's band, and in
+a room.
 Run it again if the `whisper-base` features change.
 """
 

@@ -10,12 +10,15 @@ On Debian and Ubuntu it also installs the missing system libraries, through sudo
 # An older Python, such as the one that macOS has, must get as far as the message about it.
 from __future__ import annotations
 
+import ctypes
 import hashlib
 import os
+import platform
 import shutil
 import signal
 import subprocess
 import sys
+import sysconfig
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -28,6 +31,11 @@ APP_PACKAGES = """
     libxcb-render-util0 libxcb-shape0 libxcb-xkb1 libxkbcommon-x11-0 libasound2-plugins
 """
 TEST_PACKAGES = "git pulseaudio pulseaudio-utils"
+MACHINES = (
+    "Windows on x86-64, macOS 14 or later on Apple silicon, and Linux on x86-64 with glibc 2.34 "
+    "or later"
+)
+RUNTIME = "https://aka.ms/vs/17/release/vc_redist.x64.exe"
 
 
 def say(text: str) -> None:
@@ -43,6 +51,38 @@ def hand_over(*arguments: str | Path, cwd: Path | None = None) -> int:
     # Ctrl+C reaches both processes. Here it would kill Tenor before it had tidied up.
     signal.signal(signal.SIGINT, lambda *_: None)
     return subprocess.call([PYTHON, *arguments], cwd=cwd)
+
+
+def unsupported(target: str, release: str) -> str | None:
+    """Say why the pinned libraries are not to be had for a machine.
+
+    Args:
+        target: what Python was built for, such as `linux-x86_64`, `macosx-arm64` or `win-amd64`.
+        release: the version of macOS or of glibc.
+    """
+    numbers = tuple(int(part) for part in release.split(".")[:2] if part.isdecimal())
+    if target.startswith("macosx"):
+        if not target.endswith("arm64"):
+            return "this is an Intel Mac, or a Python built for one"
+        # A Python built with an old SDK is told 10.16 by every newer macOS.
+        return f"this is macOS {release}" if (10, 16) < numbers < (14,) else None
+    if target == "linux-x86_64":
+        return f"this Linux's glibc is {release or 'missing'}" if numbers < (2, 34) else None
+    return None if target == "win-amd64" else f"this Python is built for {target}"
+
+
+def check_machine() -> None:
+    if sys.platform == "darwin":
+        why = unsupported(f"macosx-{platform.machine()}", platform.mac_ver()[0])
+    else:
+        why = unsupported(sysconfig.get_platform(), platform.libc_ver()[1])
+    if why:
+        sys.exit(f"Tenor cannot be installed: {why}. Its libraries are built for {MACHINES}.")
+    if sys.platform == "win32":
+        try:
+            ctypes.CDLL("msvcp140.dll")
+        except OSError:
+            sys.exit(f"Tenor needs Microsoft's Visual C++ runtime. Install it from {RUNTIME}")
 
 
 def install_system_packages(wanted: list[str]) -> None:
@@ -72,6 +112,11 @@ def install_libraries(extras: str) -> None:
     if stamp.exists() and stamp.read_text() == wanted:
         return
     say("installing its libraries into .venv. This happens once, and takes a few minutes.")
+    if "deep" in extras:
+        cuda = " On Linux, PyTorch brings about 4.5 GB of CUDA libraries." * (
+            sys.platform == "linux"
+        )
+        say(f"the tests need every extra, and download about 3 GB of models.{cuda}")
     if not any(VENV.glob("installed*")):
         run(sys.executable, "-m", "venv", VENV)
     run(PYTHON, "-m", "pip", "install", "-q", "-c", "requirements.txt", "-e", f".{extras}")
@@ -84,6 +129,7 @@ def main() -> int:
         sys.exit(__doc__)
     if not (3, 11) <= sys.version_info < (3, 15):
         sys.exit("Tenor needs Python 3.11 to 3.14, for which its pinned libraries are built.")
+    check_machine()
     install_system_packages((APP_PACKAGES + TEST_PACKAGES * (what == "tests")).split())
     if what == "app":
         install_libraries("")

@@ -9,7 +9,14 @@ from torch import Tensor, nn
 
 from tenor.core.arrays import Floats, Ints
 from tenor.core.features.mel import BANDS
-from tenor.core.features.networks import Network, batches, padded, real_steps, reversed_in_time
+from tenor.core.features.networks import (
+    Network,
+    batches,
+    own_turn,
+    padded,
+    real_steps,
+    reversed_in_time,
+)
 from tenor.core.features.spec import Job, State
 from tenor.core.work import Progress, quiet
 
@@ -83,6 +90,7 @@ class AuDeep:
     network: Encoder
 
     @classmethod
+    @own_turn()
     def fit(cls, floor: int, chunks: Sequence[Floats], job: Job) -> "AuDeep":
         arrays = trained(
             floor, [p for each in chunks for p in pieces_of(each, floor)], job
@@ -90,9 +98,11 @@ class AuDeep:
         return cls.restore(floor, {key: arrays[key] for key in Encoder().state_dict()})
 
     @classmethod
+    @own_turn()
     def restore(cls, floor: int, state: State) -> "AuDeep":
         return cls(floor, Encoder().restored(state))
 
+    @own_turn()
     def encode(self, inputs: Sequence[Floats], progress: Progress = quiet) -> Floats:
         cut = [pieces_of(chunk, self.floor) for chunk in inputs]
         pieces, counts = [each for own in cut for each in own], np.array(list(map(len, cut)))
@@ -108,5 +118,6 @@ class AuDeep:
     def columns(self) -> list[str]:
         return [f"unit_{i}" for i in range(_SIZE)]
 
+    @own_turn()
     def state(self) -> State:
         return self.network.arrays()

@@ -12,6 +12,7 @@ from tenor.core.features.language import language_of
 from tenor.core.features.networks import (
     Network,
     batches,
+    own_turn,
     padded,
     real_steps,
     reversed_in_time,
@@ -71,6 +72,7 @@ class Life:
     network: Head
 
     @classmethod
+    @own_turn()
     def fit(cls, kind: str, readings: Sequence[Reading], job: Job) -> "Life":
         assert job.labels is not None
         labels, counts = job.labels, np.bincount(job.labels)
@@ -101,6 +103,7 @@ class Life:
         return life
 
     @classmethod
+    @own_turn()
     def restore(cls, kind: str, state: State) -> "Life":
         arrays, tags = state["network"], state["tags"]
         network = Head(len(arrays["mean"]), len(arrays["classes.bias"]), kind != "gmax", len(tags))
@@ -118,6 +121,7 @@ class Life:
             for each, tags in zip(readings, tagged, strict=True)
         ]
 
+    @own_turn()
     def encode(self, inputs: Sequence[Reading], progress: Progress = quiet) -> Floats:
         sequences = self._sequences(inputs, progress)
         values = np.empty((len(inputs), _SIZE), np.float32)
@@ -131,6 +135,7 @@ class Life:
     def columns(self) -> list[str]:
         return [f"unit_{i}" for i in range(_SIZE)]
 
+    @own_turn()
     def state(self) -> State:
         return {"language": self.language, "tags": self.tags, "network": self.network.arrays()}
 

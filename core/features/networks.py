@@ -3,7 +3,9 @@
 A fit uses one core and its own random numbers, so its result does not depend on what else runs.
 """
 
-from collections.abc import Callable, Sequence
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from typing import Any, Self
 
 import numpy as np
@@ -13,6 +15,8 @@ from torch import Tensor, nn
 from tenor.core.arrays import Floats, Ints
 from tenor.core.features.spec import Job, State
 
+_apple_gpu = threading.RLock()
+
 
 def device() -> torch.device:
     """Return the GPU if there is one. Also keep this thread's arithmetic on one core."""
@@ -20,6 +24,17 @@ def device() -> torch.device:
     if torch.cuda.is_available():
         return torch.device("cuda")
     return torch.device("mps" if torch.backends.mps.is_available() else "cpu")
+
+
+@contextmanager
+def own_turn() -> Iterator[None]:
+    """Keep Apple's GPU to one thread at a time. A second aborts the process (PyTorch 197805)."""
+    with _apple_gpu if _is_apple_gpu() else nullcontext():
+        yield
+
+
+def _is_apple_gpu() -> bool:
+    return device().type == "mps"
 
 
 def tensor(values: Floats | Ints) -> Tensor:

@@ -1,8 +1,9 @@
-"""Download the Berlin Database of Emotional Speech (Burkhardt et al. 2005, CC0)."""
+"""Download the Berlin Database of Emotional Speech (Burkhardt et al. 2005, CC BY 4.0)."""
 
 import shutil
 import zipfile
 import zlib
+from importlib.metadata import version
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
 
@@ -53,7 +54,9 @@ def get_emodb(progress: Progress = quiet) -> Path:
     with TemporaryDirectory(dir=home_folder()) as scratch:
         archive = Path(scratch, "emodb.zip")
         try:
-            download = pooch.HTTPDownloader(progressbar=_Meter(progress), chunk_size=2**16)
+            # Zenodo refuses a client that goes by the name of its HTTP library.
+            agent = {"User-Agent": f"Tenor/{version('tenor')}"}
+            download = pooch.HTTPDownloader(_Meter(progress), 2**16, headers=agent)
             download(URL, str(archive), None)
             clips = _unpack(archive, Path(scratch))
         except (OSError, zipfile.BadZipFile, zlib.error) as error:

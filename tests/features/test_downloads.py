@@ -2,6 +2,8 @@
 
 import http.server
 import os
+import subprocess
+import sys
 import threading
 
 import pytest
@@ -51,3 +53,24 @@ def test_a_download_cut_short_says_so_and_a_retry_works(hub, tmp_path):
     assert "could not be downloaded" in tenor(*command, env=environment, status=1).stderr
     server.cut = False
     assert "1536 features" in tenor(*command, env=environment).stdout
+
+
+def test_a_download_reports_often_and_clears_up_after_a_killed_one(hub, tmp_path):
+    weights = FEATURE_SETS["whisper-tiny"].weights
+    blobs = tmp_path / "hub" / f"models--{weights.repo.replace('/', '--')}" / "blobs"
+    blobs.mkdir(parents=True)
+    (blobs / "weights.0123abcd.incomplete").write_bytes(b"left")
+    code = """if True:
+        from tenor.core.errors import Cancelled
+        from tenor.core.features.sets import FEATURE_SETS
+
+        def progress(stage, done, total):
+            if done:
+                print(done)
+                raise Cancelled
+
+        FEATURE_SETS["whisper-tiny"].weights.fetch(progress)
+    """
+    done = subprocess.run([sys.executable, "-c", code], env=hub[1], capture_output=True, text=True)
+    assert "Cancelled" in done.stderr and int(done.stdout) < 10**5
+    assert not list(blobs.glob("*.incomplete"))

@@ -129,7 +129,7 @@ def server(monkeypatch):
         body, sent = b"", None
 
         def do_GET(self):
-            self.send_response(200)
+            self.send_response(200 if self.headers["User-Agent"].startswith("Tenor/") else 403)
             self.send_header("Content-Length", str(len(self.body)))
             self.end_headers()
             self.wfile.write(self.body[: self.sent])

@@ -209,6 +209,8 @@ def _with_lengths(tracks: list[Track], notes: list[str]) -> list[Track]:
 
 def _media(media: Path, folder: Path) -> str:
     kind = mimetypes.guess_type(media.name)[0] or "unknown"
+    if media.suffix.lower() == ".wav":  # ELAN draws a waveform for this name of the type alone.
+        kind = "audio/x-wav"
     link = Element("MEDIA_DESCRIPTOR", MEDIA_URL=media.as_uri(), MIME_TYPE=kind)
     # On Windows no relative path leads to another drive.
     with suppress(ValueError):
