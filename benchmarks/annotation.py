@@ -2,7 +2,7 @@
 
 python benchmarks/annotation.py [hour] [key] [refit] [order]
 
-`key` needs a sound card whose output can be recorded with PulseAudio's `parec`.
+`key` needs PulseAudio, for a virtual sound card.
 """
 
 import subprocess
@@ -16,7 +16,7 @@ from pathlib import Path
 import numpy as np
 import soundfile
 import soxr
-from common import EMODB, NEMO, clips, machine, timed
+from common import EMODB, NEMO, clips, machine, timed, virtual_microphone
 
 from tenor.core import open_data
 from tenor.core.project.records import Segment
@@ -88,6 +88,8 @@ def key() -> None:
     command = ["parec", "--format=float32le", "--rate=16000", "--channels=1", "--latency-msec=5"]
     with (
         tempfile.TemporaryDirectory() as folder,
+        tempfile.TemporaryDirectory() as runtime,
+        virtual_microphone(Path(runtime)),
         subprocess.Popen(command, stdout=subprocess.PIPE) as listener,
     ):
 

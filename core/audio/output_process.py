@@ -23,7 +23,7 @@ HEADER = struct.Struct("<II")
 """The number of the span that a block belongs to, and its bytes. A new span ends the last."""
 
 UNPLAYED = "Sound cannot be played"
-_LATENCY_SECONDS = 0.03
+_LATENCY_SECONDS = 0.02
 _REPORT_SECONDS = 0.04
 
 

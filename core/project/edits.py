@@ -1,4 +1,7 @@
-"""Edits to a project's recordings. Each is one step of the undo history."""
+"""Edits to a project's recordings. Each is one step of the undo history.
+
+A page may still show a recording that was just removed, so one that has gone is passed over.
+"""
 
 from collections.abc import Collection, Mapping
 from pathlib import Path
@@ -19,6 +22,7 @@ def set_values(
     if not tier.strip():
         raise TenorError("A column needs a name.")
     corpus = project.corpus
+    recordings = [key for key in recordings if key in corpus.recordings]
     found = corpus.tier(tier)
     name = found.name if found else tier_spelling(tier)
     held = corpus.by_tier.get(name, {})
@@ -48,7 +52,8 @@ def _all_about(corpus: Corpus, recordings: set[int]) -> list[Record]:
 
 def remove_recordings(project: Project, recordings: Collection[int]) -> None:
     """Take recordings and their labels out of the project. Their files are not touched."""
-    corpus, chosen = project.corpus, set(recordings)
+    corpus = project.corpus
+    chosen = corpus.recordings.keys() & recordings
     marks = [mark for key in chosen for mark in left_out(corpus.recordings[key])]
     project.edit("removal of recordings", _all_about(corpus, chosen), marks, as_given=True)
 
@@ -63,6 +68,6 @@ def erase_recording(project: Project, recording: int) -> None:
 
 def relink(project: Project, places: Mapping[int, Path]) -> None:
     """Point recordings at the places that their files have moved to."""
-    old = [project.corpus.recordings[key] for key in places]
+    old = [project.corpus.recordings[key] for key in places if key in project.corpus.recordings]
     new = [each._replace(path=places[each.id].absolute().as_posix(), problem="") for each in old]
     project.edit("relinking", old, new)

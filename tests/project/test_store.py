@@ -56,6 +56,16 @@ def test_importing_again_adds_nothing_and_keeps_corrections(project):
     assert before[0].label == "mixed"
 
 
+def test_a_recording_that_was_just_removed_is_passed_over(project, tmp_path):
+    gone = [next(iter(project.corpus.recordings))]
+    edits.remove_recordings(project, gone)
+    before = content(project.corpus)
+    edits.remove_recordings(project, gone)
+    edits.set_values(project, gone, "valence", "low")
+    edits.relink(project, {gone[0]: tmp_path / "a.wav"})
+    assert content(project.corpus) == before and len(project.done) == 2
+
+
 def test_a_project_moves_with_its_folder(project, tmp_path):
     project.close()
     moved = (tmp_path / "study").rename(tmp_path / "moved")
