@@ -87,8 +87,9 @@ QAbstractSpinBox::up-button, QAbstractSpinBox::down-button {{ border: none; widt
 QAbstractSpinBox::up-arrow {{ image: url("{icons}/up.svg"); width: 10px; }}
 QAbstractSpinBox::down-arrow {{ image: url("{icons}/down.svg"); width: 10px; }}
 QCheckBox:disabled {{ color: {muted}; }}
-QCheckBox::indicator {{ width: 13px; height: 13px; border: 1px solid {muted}; border-radius: 3px; }}
-QCheckBox::indicator:checked {{
+QCheckBox::indicator, QTableView::indicator {{
+    width: 13px; height: 13px; border: 1px solid {muted}; border-radius: 3px; }}
+QCheckBox::indicator:checked, QTableView::indicator:checked {{
     background: {accent}; border-color: {accent}; image: url("{icons}/tick.svg"); }}
 QCheckBox::indicator:disabled {{ border-color: {line}; }}
 QAbstractItemView {{

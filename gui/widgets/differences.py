@@ -3,7 +3,8 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, QTimer
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QTableView, QWidget
 
 from tenor.core.audio.media import clock
@@ -18,6 +19,8 @@ from tenor.gui.widgets.dialogs import Dialog
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
 _MOST_SHOWN = 6
+_MOST_MEASURED = 300
+"""Up to this many rows are each as tall as their text. The rest show it in their tool tips."""
 
 
 def review(
@@ -89,8 +92,8 @@ class _Rows(QAbstractTableModel):
                 return text
             return f"{clock(each.start, 2)}-{clock(each.end, 2)} {text}"
 
-        more = f"; and {len(segments) - _MOST_SHOWN:,} more" * (len(segments) > _MOST_SHOWN)
-        return "; ".join(map(one, segments[:_MOST_SHOWN])) + more or "nothing"
+        more = f"\nand {len(segments) - _MOST_SHOWN:,} more" * (len(segments) > _MOST_SHOWN)
+        return "\n".join(map(one, segments[:_MOST_SHOWN])) + more or "nothing"
 
     def take(self, rows: set[int]) -> None:
         self.taken = rows
@@ -110,7 +113,6 @@ class DifferencesDialog(Dialog):
         self.table = table = QTableView()
         table.setModel(rows)
         table.setAccessibleName("Differences")
-        table.setWordWrap(False)
         table.setTabKeyNavigation(False)
         table.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         table.verticalHeader().hide()
@@ -137,7 +139,15 @@ class DifferencesDialog(Dialog):
         rows.dataChanged.connect(self._count)
         self._count()
         if count:
-            self.resize(960, min(220 + 30 * count, 560))
+            self.resize(960, min(260 + 30 * count, 560))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        QTimer.singleShot(0, self, self._fit_rows)
+
+    def _fit_rows(self) -> None:
+        for i in range(min(self.rows.rowCount(), _MOST_MEASURED)):
+            self.table.setRowHeight(i, min(self.table.sizeHintForRow(i) + 10, 160))
 
     def _clicked(self, index: QModelIndex) -> None:
         if not index.column():
@@ -159,6 +169,6 @@ def _summary(proposal: Proposal, other: str) -> str:
     if count := len(proposal.differences):
         text += (
             f"Your project differs from {other} in {counted(count, 'place')}. "
-            "Tick those where yours should be replaced."
+            "Where you tick, yours is replaced; elsewhere it stays."
         )
     return text
