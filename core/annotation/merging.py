@@ -86,7 +86,7 @@ class _Merge:
         every = [*self._ours.removals, *self._news.values()]
         valid = {each.id for own in standing(every).values() for each in own}
         self._removed_here = {each.version for each in self._ours.removals if each.id in valid}
-        self._removed_there = standing(each for each in sent if each.id in valid)
+        self._removed_there = standing([each for each in sent if each.id in valid])
 
     def run(self) -> Proposal:
         ours, theirs, proposal = self._ours, self._theirs, self._proposal

@@ -219,10 +219,9 @@ class Project:
     def _account(self, gone: list[Segment], back: list[Segment]) -> tuple[Removal, ...]:
         recordings = self._records[Recording]
         made = [removal(e, recordings[e.recording]) for e in gone if e.origin != "model"]
-        removed = standing(self._records[Removal].values()) if back else {}
-        for each in back:
-            version = each.version or version_of(each, recordings[each.recording])
-            made += revival(version, removed)
+        if versions := {e.version or version_of(e, recordings[e.recording]) for e in back}:
+            removed = standing(self._records[Removal].values(), versions)
+            made += [each for version in removed for each in revival(version, removed)]
         return tuple(made)
 
     def _check(self, change: Change, new: list[Segment]) -> None:

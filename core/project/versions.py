@@ -4,18 +4,19 @@ Each state of a segment has a version, which is the same in every copy of a proj
 a `Removal` of the version that it replaced, and Undo leaves a `Removal` of that removal.
 """
 
-import secrets
-from collections.abc import Iterable
+import random
+from collections.abc import Collection
 from hashlib import blake2b
 
 from tenor.core.project.consensus import voice
 from tenor.core.project.records import Recording, Removal, Segment, Tier, fold
 
 _BITS = 62
+_random = random.Random()
 
 
 def fresh() -> int:
-    return secrets.randbits(_BITS) or 1
+    return _random.getrandbits(_BITS) or 1
 
 
 def digest(*parts: str) -> int:
@@ -42,12 +43,15 @@ def removal(segment: Segment, recording: Recording, *, here_only: bool = False) 
     return Removal(fresh(), version, recording.id, voice(segment), here_only)
 
 
-def standing(removals: Iterable[Removal]) -> dict[int, list[Removal]]:
-    """Map each removed version to those of its removals that were not undone."""
-    removals = list(removals)
-    undone = {each.version for each in removals}
+def standing(
+    removals: Collection[Removal], versions: set[int] | None = None
+) -> dict[int, list[Removal]]:
+    """Map each removed version, or each of some, to those of its removals that were not undone."""
+    chosen = removals if versions is None else [e for e in removals if e.version in versions]
+    ids = {each.id for each in chosen}
+    undone = {each.version for each in removals if each.version in ids}
     found: dict[int, list[Removal]] = {}
-    for each in removals:
+    for each in chosen:
         if each.id not in undone:
             found.setdefault(each.version, []).append(each)
     return found
