@@ -126,7 +126,7 @@ def key() -> None:
 def refit() -> None:
     from tenor.core.annotation.board import Board
     from tenor.core.annotation.suggestions import Suggester
-    from tenor.core.work import quiet
+    from tenor.core.runtime.work import quiet
 
     corpus = open_data(NEMO)
     labels = [each for each in corpus.segments if each.tier == "emotion"][:1000]
@@ -139,8 +139,8 @@ def refit() -> None:
 def order() -> None:
     """Label each fold's training speakers a few clips at a time, and score its held-out speaker."""
     from tenor.core.annotation.suggestions import FEWEST_LABELS, margins
+    from tenor.core.experiments.experiment import Experiment
     from tenor.core.learning.calibration import softmax
-    from tenor.core.learning.experiment import Experiment
     from tenor.core.learning.fitting import Fitter
     from tenor.core.learning.fold import Training
     from tenor.core.learning.recipe import Recipe

@@ -58,8 +58,8 @@ def timed(work: Callable[[], object], repeats: int = 1) -> float:
 
 
 def clips(folder: Path = EMODB, every: int = 1) -> list[np.ndarray]:
-    from tenor.core.audio.media import is_media
     from tenor.core.audio.sound import Sound
+    from tenor.core.runtime.media import is_media
 
     return [Sound.load(path).read() for path in sorted(filter(is_media, folder.iterdir()))[::every]]
 

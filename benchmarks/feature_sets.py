@@ -21,19 +21,19 @@ from common import DATA, ROOT
 from timing.job import rows_of, table_of
 
 from tenor.core import evaluate
-from tenor.core.audio.media import RATE
 from tenor.core.audio.sound import Sound
 from tenor.core.features.sets import FEATURE_SETS, sets_in, sound_sets
 from tenor.core.features.spec import (
     EncodedSet,
     FeatureSet,
+    FitContext,
     FrameSet,
     FrameSource,
-    Job,
     Reading,
     TextSet,
 )
-from tenor.core.work import blas_threads, quiet
+from tenor.core.runtime.media import RATE
+from tenor.core.runtime.work import blas_threads, quiet
 
 Row = dict[str, str]
 
@@ -121,7 +121,7 @@ def speed(specs: Sequence[FeatureSet]) -> None:
 
 
 def fitted(spec: EncodedSet, inputs: Sequence[Any]) -> None:
-    spec.fit(inputs, Job(np.arange(len(inputs)) % 2)).encode(inputs)
+    spec.fit(inputs, FitContext(np.arange(len(inputs)) % 2)).encode(inputs)
 
 
 def main() -> None:

@@ -18,8 +18,6 @@ from pathlib import Path
 import numpy as np
 import soundfile
 
-from tenor.core.audio.media import RATE, clock
-from tenor.core.audio.speech import Detector
 from tenor.core.feedback import voices
 from tenor.core.feedback.analysis import Choices, analyse, load_sound, stages
 from tenor.core.feedback.imported import read_turns
@@ -27,7 +25,9 @@ from tenor.core.feedback.measures import Conversation
 from tenor.core.feedback.moments import moments_of
 from tenor.core.feedback.report import Contents, write_report
 from tenor.core.feedback.review import Turn
-from tenor.core.work import quiet
+from tenor.core.runtime.media import RATE, clock
+from tenor.core.runtime.work import quiet
+from tenor.core.speech.detection import Detector
 
 ROOT = Path(__file__).resolve().parent.parent
 DATA = Path(os.environ.get("TENOR_TEST_DATA", ROOT.parent / "shared")) / "data"

@@ -21,9 +21,7 @@ import soundfile
 import soxr
 from common import virtual_microphone
 
-from tenor.core.arrays import Floats
 from tenor.core.audio.capture import Microphone, PlayedSound, Source
-from tenor.core.audio.media import RATE
 from tenor.core.audio.sound import Sound
 from tenor.core.features.extraction import Resources
 from tenor.core.learning.model_file import starter_models
@@ -32,6 +30,8 @@ from tenor.core.live import conditions
 from tenor.core.live.library import LiveModel
 from tenor.core.live.stream import Event, LiveStream
 from tenor.core.live.workers import Reading
+from tenor.core.runtime.arrays import Floats
+from tenor.core.runtime.media import RATE
 
 PARTS = ("window", "agreement", "hour", "quiet")
 

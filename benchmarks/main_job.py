@@ -22,7 +22,7 @@ from timing.plain_features import librosa_set
 from tenor.core import evaluate, open_data
 from tenor.core.features.sets import FEATURE_SETS
 from tenor.core.learning.choices import BALANCES, CLASSIFIERS
-from tenor.core.work import blas_threads, quiet
+from tenor.core.runtime.work import blas_threads, quiet
 
 
 def command(peer: Path | None) -> None:

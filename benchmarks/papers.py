@@ -20,12 +20,12 @@ from threadpoolctl import threadpool_limits
 from tenor.cli import scores
 from tenor.core import evaluate, open_data
 from tenor.core.audio.sound import Sound
-from tenor.core.bench.design import load_design
-from tenor.core.bench.expected import expected
-from tenor.core.bench.findings import investigate
-from tenor.core.bench.run import Run
+from tenor.core.experiments.design import load_design
+from tenor.core.experiments.expected import expected
+from tenor.core.experiments.run import Run
 from tenor.core.features.extraction import Resources
 from tenor.core.learning.items import items_of
+from tenor.core.reports.findings import investigate
 
 CLIPS_IN_A_STORY = 5
 # Valence and arousal are read off the acted emotion; nobody rated these stories.

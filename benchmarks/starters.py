@@ -15,10 +15,7 @@ from pathlib import Path
 
 import numpy as np
 
-from tenor.core.arrays import Floats
-from tenor.core.audio.media import RATE
 from tenor.core.audio.sound import Sound
-from tenor.core.audio.speech import Detector
 from tenor.core.features.extraction import Resources, Span
 from tenor.core.learning.model import Model, Prediction
 from tenor.core.learning.model_file import load_model, save_model, starter_models
@@ -27,7 +24,10 @@ from tenor.core.live import conditions, voices
 from tenor.core.live.correction import corrected
 from tenor.core.live.teaching import Lesson
 from tenor.core.project.schemes import coloured
-from tenor.core.work import blas_threads
+from tenor.core.runtime.arrays import Floats
+from tenor.core.runtime.media import RATE
+from tenor.core.runtime.work import blas_threads
+from tenor.core.speech.detection import Detector
 
 TAKES = 5
 FOUR = ("anger", "happiness", "neutral", "sadness")

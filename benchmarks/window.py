@@ -16,7 +16,7 @@ if not os.environ.get("DISPLAY"):
 from PySide6.QtCore import QEventLoop, Qt, QTimer
 from PySide6.QtWidgets import QDialog, QWidget
 
-from tenor.core.places import home_folder
+from tenor.core.runtime.places import home_folder
 from tenor.gui.app import application, open_sound, warm_up
 from tenor.gui.widgets import dialogs
 from tenor.gui.window import Window

@@ -10,14 +10,10 @@ from tenor.cli import options as declared
 from tenor.cli import output, scores
 from tenor.cli.progress import progress_bar
 from tenor.core import api
-from tenor.core.bench.design import Design, load_design, save_design
-from tenor.core.bench.drawing import Figure
-from tenor.core.bench.expected import LONG_SECONDS, expected
-from tenor.core.bench.exports import check_export, export_all, write_text
-from tenor.core.bench.findings import investigate
-from tenor.core.bench.report import report_html
-from tenor.core.bench.run import Run
 from tenor.core.errors import TenorError
+from tenor.core.experiments.design import Design, load_design, save_design
+from tenor.core.experiments.expected import LONG_SECONDS, expected
+from tenor.core.experiments.run import Run
 from tenor.core.features.extraction import Resources
 from tenor.core.features.sets import sets_in
 from tenor.core.features.spec import FeatureSet
@@ -26,9 +22,13 @@ from tenor.core.formats.importing import open_data
 from tenor.core.learning.items import tier_named
 from tenor.core.learning.model_file import save_model
 from tenor.core.learning.recipe import DEFAULT_FEATURES, Recipe
-from tenor.core.places import check_writable
+from tenor.core.reports.drawing import Figure
+from tenor.core.reports.exports import check_export, export_all, write_text
+from tenor.core.reports.findings import investigate
+from tenor.core.reports.report import report_html
+from tenor.core.runtime.places import check_writable
+from tenor.core.runtime.work import Progress
 from tenor.core.wording import roughly
-from tenor.core.work import Progress
 
 
 def _choices(options: Namespace) -> dict[str, Any]:

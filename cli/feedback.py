@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 
 from tenor.cli import output
 from tenor.cli.progress import progress_bar
-from tenor.core.audio.media import clock
 from tenor.core.errors import FileError, TenorError
-from tenor.core.places import check_writable
+from tenor.core.runtime.media import clock
+from tenor.core.runtime.places import check_writable
 
 if TYPE_CHECKING:
     from tenor.core.feedback.measures import Conversation

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from tenor.core.errors import TenorError, explain
-from tenor.core.guard import one_command
+from tenor.core.runtime.guard import one_command
 
 
 def _has_display() -> bool:

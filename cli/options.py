@@ -4,7 +4,7 @@ from argparse import SUPPRESS, ArgumentParser
 from collections.abc import Iterable
 from pathlib import Path
 
-from tenor.core.bench.design import METRICS, built_in
+from tenor.core.experiments.design import METRICS, built_in
 from tenor.core.features.sets import FEATURE_SETS
 from tenor.core.learning.choices import AGGREGATES, BALANCES, CLASSIFIERS, FUSIONS
 from tenor.core.learning.splits import FORMS

@@ -5,8 +5,8 @@ import sys
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from tenor.core.bench.drawing import printable
 from tenor.core.errors import Skipped
+from tenor.core.reports.drawing import printable
 
 if TYPE_CHECKING:
     from tenor.core.learning.model import Prediction

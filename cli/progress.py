@@ -7,7 +7,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from tenor.core.work import Progress
+from tenor.core.runtime.work import Progress
 
 _SECONDS_BETWEEN_LINES = 5
 

@@ -8,8 +8,8 @@ from pathlib import Path
 from tenor import core
 from tenor.cli import output
 from tenor.cli.progress import progress_bar
-from tenor.core.audio.media import clock
 from tenor.core.errors import FileError, TenorError
+from tenor.core.runtime.media import clock
 
 
 def predict(options: Namespace) -> None:

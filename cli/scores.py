@@ -1,12 +1,12 @@
 """What `evaluate` and `train` print."""
 
 from tenor.cli.output import line, table
-from tenor.core.bench.findings import Findings
-from tenor.core.bench.layout import Key
-from tenor.core.bench.outcome import Outcome
-from tenor.core.bench.sheets import LEGEND, Sheet, ranking, sheets, standing_text
+from tenor.core.experiments.layout import Key
+from tenor.core.experiments.outcome import Outcome
+from tenor.core.experiments.results import UNSCORED, Result
 from tenor.core.learning.recipe import PICK
-from tenor.core.learning.results import UNSCORED, Result
+from tenor.core.reports.findings import Findings
+from tenor.core.reports.sheets import LEGEND, Sheet, ranking, sheets, standing_text
 
 _MOST_LISTED = 50
 _MOST_RANKED = 10

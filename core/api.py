@@ -8,21 +8,19 @@ from typing import Any
 import numpy as np
 
 from tenor.core.audio.chunks import SHORTEST_SECONDS
-from tenor.core.audio.media import is_media
-from tenor.core.audio.recognition import DEFAULT_RECOGNISER, Phrase, Recogniser
 from tenor.core.audio.sound import Sound
-from tenor.core.bench.design import Design, load_design
-from tenor.core.bench.outcome import Outcome
-from tenor.core.bench.revisit import model_in
-from tenor.core.bench.run import Run
 from tenor.core.errors import FileError, Skipped, TenorError
+from tenor.core.experiments.checks import default_features, obstacle
+from tenor.core.experiments.design import Design, load_design
+from tenor.core.experiments.outcome import Outcome
+from tenor.core.experiments.revisit import model_in
+from tenor.core.experiments.run import Run
 from tenor.core.features.extraction import Resources
 from tenor.core.features.sets import sets_in, sound_sets
 from tenor.core.features.spec import SoundSet
 from tenor.core.formats.feature_files import FeatureTable
 from tenor.core.formats.finder import files_under
 from tenor.core.formats.importing import open_data
-from tenor.core.learning.checks import default_features, obstacle
 from tenor.core.learning.choices import BY_CHUNK
 from tenor.core.learning.dataset import Dataset
 from tenor.core.learning.items import items_of, targets_of, tier_named
@@ -31,7 +29,9 @@ from tenor.core.learning.model_file import load_model
 from tenor.core.learning.prediction import predict_files
 from tenor.core.learning.recipe import PICK, Recipe
 from tenor.core.project.records import Corpus
-from tenor.core.work import Progress, quiet
+from tenor.core.runtime.media import is_media
+from tenor.core.runtime.work import Progress, quiet
+from tenor.core.speech.recognition import DEFAULT_RECOGNISER, Phrase, Recogniser
 
 Place = str | os.PathLike[str]
 LONGEST_FRAMES_MINUTES = 30

@@ -11,7 +11,7 @@ from typing import Any
 from PySide6.QtCore import QObject, Qt, Signal
 
 from tenor.core.errors import Cancelled, TenorError, explain
-from tenor.core.work import Progress
+from tenor.core.runtime.work import Progress
 
 Work = Callable[[Progress], Any]
 """Returns a value, or is a generator whose every yield is a step."""

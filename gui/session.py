@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Any
 from PySide6.QtCore import QObject, QSettings, Signal
 
 from tenor.core.errors import TenorError
-from tenor.core.places import home_folder
 from tenor.core.project.blind import blinded
 from tenor.core.project.database import SUFFIX
 from tenor.core.project.records import Corpus
 from tenor.core.project.store import Project
+from tenor.core.runtime.places import home_folder
 from tenor.gui.jobs import Job, Jobs
 
 if TYPE_CHECKING:

@@ -16,11 +16,11 @@ import numpy as np
 import soxr
 from scipy.signal import fftconvolve
 
-from tenor.core.audio.media import RATE, is_media
 from tenor.core.audio.sound import Sound
-from tenor.core.audio.speech import Detector
 from tenor.core.feedback.voices import cells_of, smoothed
-from tenor.core.work import quiet
+from tenor.core.runtime.media import RATE, is_media
+from tenor.core.runtime.work import quiet
+from tenor.core.speech.detection import Detector
 
 OUT = Path(__file__).resolve().parent.parent / "resources" / "voices" / "whitening.npz"
 SHRINKAGE = 0.05

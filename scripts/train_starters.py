@@ -17,7 +17,6 @@ from pathlib import Path
 import numpy as np
 from scipy.optimize import brentq
 
-from tenor.core.arrays import Floats, Ints
 from tenor.core.audio.sound import Sound
 from tenor.core.features.extraction import Extraction, Resources, Span
 from tenor.core.features.sets import sets_in, sound_sets
@@ -35,9 +34,10 @@ from tenor.core.live.linear import (
     recipe_for,
     scores_of,
 )
-from tenor.core.places import cache_folder
 from tenor.core.project.schemes import LEVELS, coloured
-from tenor.core.work import blas_threads
+from tenor.core.runtime.arrays import Floats, Ints
+from tenor.core.runtime.places import cache_folder
+from tenor.core.runtime.work import blas_threads
 
 EMOTIONS = ("anger", "boredom", "disgust", "fear", "happiness", "neutral", "sadness")
 TARGETS = {

@@ -12,11 +12,11 @@ import numpy as np
 import soundfile
 import soxr
 
+from tenor.core.experiments.checks import checked_plan
+from tenor.core.experiments.experiment import Experiment
 from tenor.core.features.cache import Chunks
 from tenor.core.features.extraction import Span
-from tenor.core.learning.checks import checked_plan
 from tenor.core.learning.dataset import Dataset
-from tenor.core.learning.experiment import Experiment
 from tenor.core.learning.fold import Study
 from tenor.core.learning.items import items_of
 from tenor.core.learning.recipe import Recipe

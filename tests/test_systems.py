@@ -17,11 +17,11 @@ from support import ROOT
 from tenor.core.audio.capture import input_devices
 from tenor.core.errors import FileError, TenorError
 from tenor.core.formats.finder import files_under
-from tenor.core.places import replacing
+from tenor.core.runtime.places import replacing
 
 
 def test_onnxruntime_keeps_no_telemetry(tmp_path):
-    code = "from tenor.core import sessions; sessions._products_saturate()"
+    code = "from tenor.core.pretrained import sessions; sessions._products_saturate()"
     # The variable that this process has set must not be passed on.
     environment = {"HOME": str(tmp_path), "XDG_CACHE_HOME": str(tmp_path)}
     subprocess.run([sys.executable, "-c", code], env=environment, check=True)
@@ -110,8 +110,9 @@ def test_the_launcher_knows_the_machines_that_lack_wheels(target, release, cause
 
 
 def test_a_path_that_is_sent_to_a_cluster_names_no_system():
-    from tenor.core import executor, open_data
+    from tenor.core import open_data
     from tenor.core.learning.items import items_of
+    from tenor.core.runtime import executor
 
     items = items_of(open_data("demo"), "valence")
     sent = pickle.dumps(executor._Sealed(items))

@@ -17,7 +17,7 @@ from tenor.core.formats.annotations.files import (
     read_annotations,
     write_annotations,
 )
-from tenor.core.formats.annotations.model import Cue, Track
+from tenor.core.formats.annotations.model import Cue, FileTier
 from tenor.core.learning.clips import export_clips
 from timing import plain_files as plain
 from timing.job import Job, clip_table, rows_of
@@ -53,9 +53,9 @@ def _labels(folder: Path) -> Iterator[Job]:
 
 
 @cache
-def _tracks(count: int) -> list[Track]:
+def _tracks(count: int) -> list[FileTier]:
     cues = [Cue(i / 20, (i + 0.5) / 20, f"class{i % 6}") for i in range(count)]
-    return [Track("mood", "interval", cues)]
+    return [FileTier("mood", "interval", cues)]
 
 
 def _annotations(folder: Path, kind: Format) -> Iterator[Job]:

@@ -11,7 +11,7 @@ from tenor.core.annotation.board import Place
 from tenor.core.learning.scores import Confusion
 from tenor.core.project.blind import OWN_ORIGINS
 from tenor.core.project.consensus import paired, voice
-from tenor.core.project.records import Corpus, fold
+from tenor.core.project.records import Corpus, folded
 from tenor.core.project.schemes import classes_of, is_blank, spellings
 
 UNNAMED = "unnamed"
@@ -29,7 +29,7 @@ def annotators(corpus: Corpus, tier: str | None = None) -> list[str]:
     """List the named people who have labelled a tier, or any."""
     uses = (use for name, own in corpus.usage.items() if tier in (None, name) for use in own)
     names = {author for _, _, author, origin in uses if author and origin in OWN_ORIGINS}
-    return sorted(names, key=fold)
+    return sorted(names, key=folded)
 
 
 def alpha(units: Sequence[Sequence[str]]) -> float | None:
@@ -58,7 +58,7 @@ class Agreement:
     @classmethod
     def of(cls, corpus: Corpus, tier: str) -> "Agreement":
         held = corpus.by_tier[tier]
-        classes = {fold(each.name): each.name for each in classes_of(corpus, tier)}
+        classes = {folded(each.name): each.name for each in classes_of(corpus, tier)}
         spelt = spellings(tier, (each.text for own in held.values() for each in own))
         units, accepted = [], 0
         for key in filter(held.__contains__, corpus.recordings):
@@ -66,7 +66,7 @@ class Agreement:
                 [e for e in held[key] if not is_blank(e.text) and e.origin != "model"]
             ):
                 accepted += sum(each.origin == "accepted" for each in group)
-                names = {each: classes[fold(spelt[each.text])] for each in group}
+                names = {each: classes[folded(spelt[each.text])] for each in group}
                 labels = {
                     voice(each) or UNNAMED: name
                     for each, name in names.items()

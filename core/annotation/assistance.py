@@ -7,14 +7,14 @@ from typing import NamedTuple
 import numpy as np
 
 from tenor.core.audio.chunks import chunk_borders
-from tenor.core.audio.media import RATE
-from tenor.core.audio.recognition import Phrase, Recogniser
 from tenor.core.audio.sound import Sound
-from tenor.core.audio.speech import own_detector
 from tenor.core.errors import FileError
 from tenor.core.project.records import FREE_TEXT, RECOGNISED, Record, Recording, Segment, Tier
 from tenor.core.project.store import Project
-from tenor.core.work import Progress, cores, in_parallel
+from tenor.core.runtime.media import RATE
+from tenor.core.runtime.work import Progress, cores, in_parallel
+from tenor.core.speech.detection import own_detector
+from tenor.core.speech.recognition import Phrase, Recogniser
 
 Method = Callable[[Recording, Sound, Callable[[float], None]], list[Phrase]]
 """Takes a recording, its sound, and a function to tell the share that is done."""

@@ -11,7 +11,7 @@ from tenor.core.project.consensus import mostly_shared, paired, verdict
 from tenor.core.project.records import (
     Corpus,
     Segment,
-    fold,
+    folded,
 )
 from tenor.core.project.schemes import holds_text, is_blank, is_shared
 
@@ -159,5 +159,5 @@ class Board:
         typed.update(slot.text for slot in slots if slot.text or self.is_item(slot, cut))
         counts: Counter[str] = Counter()
         for text, count in typed.items():
-            counts[fold(text)] += count
+            counts[folded(text)] += count
         return counts

@@ -6,7 +6,7 @@ from typing import Any
 from tenor.core.annotation.board import Board, Slot
 from tenor.core.errors import TenorError
 from tenor.core.project.blind import is_own
-from tenor.core.project.records import STORY, Origin, Segment, fold
+from tenor.core.project.records import STORY, Origin, Segment, folded
 from tenor.core.project.schemes import is_blank
 from tenor.core.project.store import Project
 from tenor.core.project.versions import pinned
@@ -51,11 +51,11 @@ def _with_story(board: Board, slot: Slot) -> list[Slot]:
     stories = board.corpus.by_tier.get(STORY, {})
     if slot.span or board.shared or slot.recording not in stories:
         return [slot]
-    story = fold(stories[slot.recording][0].text)
-    same = (board.slots(key)[0] for key, own in stories.items() if fold(own[0].text) == story)
+    story = folded(stories[slot.recording][0].text)
+    same = (board.slots(key)[0] for key, own in stories.items() if folded(own[0].text) == story)
     # Chunks that carry different labels are items of their own.
     slots = [each for each in same if not each.span]
-    return slots if len({fold(each.text) for each in slots}) == 1 else [slot]
+    return slots if len({folded(each.text) for each in slots}) == 1 else [slot]
 
 
 def label(project: Project, board: Board, slot: Slot, text: str, origin: Origin = "person") -> None:
@@ -136,7 +136,7 @@ def merge(project: Project, board: Board, first: Slot, second: Slot) -> tuple[fl
     merged = []
     for own in voices.values():
         said = [each for each in own if each.text] or own
-        if not board.words and len({fold(each.text) for each in said}) > 1:
+        if not board.words and len({folded(each.text) for each in said}) > 1:
             raise TenorError("These segments have different labels. Make them agree, then merge.")
         merged.append(
             min(said, key=lambda each: each.origin == "accepted")._replace(

@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import PurePosixPath
 
-from tenor.core.audio.media import may_be_misjudged
 from tenor.core.errors import Skipped
 from tenor.core.project.blind import OWN_ORIGINS
 from tenor.core.project.consensus import rivals, start_of, voice
@@ -16,20 +15,21 @@ from tenor.core.project.records import (
     Removal,
     Segment,
     Tier,
-    fold,
+    folded,
     same_length,
 )
 from tenor.core.project.renames import own_classes, own_tier
 from tenor.core.project.schemes import is_shared
 from tenor.core.project.store import Change, Project
 from tenor.core.project.versions import pinned, removal, standing, version_of
+from tenor.core.runtime.media import may_be_misjudged
 
 
 def _matches(ours: Corpus, theirs: Corpus) -> dict[int, int]:
     """Match recordings by path, else by name, else by file name; their lengths must agree."""
 
     def keys(each: Recording) -> list[tuple[int, str]]:
-        name = fold(each.name)
+        name = folded(each.name)
         return [(0, each.path or name), (1, name), (2, PurePosixPath(name).stem)]
 
     index = defaultdict(list)
@@ -72,7 +72,7 @@ def propose_merge(project: Project, theirs: Corpus, me: str = "") -> Proposal:
 class _Merge:
     def __init__(self, project: Project, theirs: Corpus, me: str) -> None:
         self._new_id, self._ours, self._theirs = project.new_id, project.corpus, theirs
-        self._me = fold(me)
+        self._me = folded(me)
         self._proposal = Proposal(f"merge of {theirs.name}")
         self._places = _matches(self._ours, theirs)
         known = {each.id for each in self._ours.removals}
@@ -142,7 +142,7 @@ class _Merge:
         lanes: dict[str, tuple[list[Segment], list[Segment]]] = defaultdict(lambda: ([], []))
         for side, segments in enumerate((old, new)):
             for each in segments:
-                lanes["" if shared else fold(voice(each))][side].append(each)
+                lanes["" if shared else folded(voice(each))][side].append(each)
         staying = [e for e in held if not self._removals(recording, e, shared)]
         staying.sort(key=start_of)
         arriving = sorted(new, key=start_of)
@@ -158,7 +158,7 @@ class _Merge:
         found = self._removed_there.get(version_of(segment, recording), [])
         if shared or is_bare(segment):
             return found
-        return [each for each in found if fold(each.voice) == fold(voice(segment))]
+        return [each for each in found if folded(each.voice) == folded(voice(segment))]
 
     def _settle(
         self,
@@ -196,7 +196,7 @@ class _Merge:
             return
         later = not said or self._is_later(new, said)
         mine = not shared and any(
-            each.origin in OWN_ORIGINS and fold(each.author) == self._me and not is_bare(each)
+            each.origin in OWN_ORIGINS and folded(each.author) == self._me and not is_bare(each)
             for each in old
         )
         if not later:
@@ -217,8 +217,8 @@ class _Merge:
         if ages[0] != ages[1]:
             return ages[0] > ages[1]
         # Labels from before format 3 have no time. A copy is trusted on its own annotator's.
-        owner = fold(self._theirs.settings.get("annotator") or self._theirs.name)
-        return all(each.origin in OWN_ORIGINS and fold(each.author) == owner for each in new)
+        owner = folded(self._theirs.settings.get("annotator") or self._theirs.name)
+        return all(each.origin in OWN_ORIGINS and folded(each.author) == owner for each in new)
 
 
 def _gives_way(segment: Segment) -> bool:

@@ -7,7 +7,6 @@ from typing import NamedTuple
 import numpy as np
 
 from tenor.core.annotation.board import Board, Place
-from tenor.core.arrays import Floats, Ints
 from tenor.core.features.extraction import Features, Resources, Span
 from tenor.core.features.sets import sets_in, sound_sets
 from tenor.core.learning.calibration import softmax
@@ -17,8 +16,9 @@ from tenor.core.learning.fold import Study, Training
 from tenor.core.learning.items import Item
 from tenor.core.learning.recipe import Cell, Recipe
 from tenor.core.learning.splits import Fold, Plan
-from tenor.core.project.records import fold
-from tenor.core.work import Check, Progress, blas_threads, cores
+from tenor.core.project.records import folded
+from tenor.core.runtime.arrays import Floats, Ints
+from tenor.core.runtime.work import Check, Progress, blas_threads, cores
 
 FEWEST_LABELS = 6
 MOST_WAITING = 3000
@@ -73,9 +73,9 @@ class Suggester:
             if (file := corpus.recordings[s.recording].file)
         ]
         dataset = self._dataset(board, items, progress)
-        names = {fold(item.label): item.label for item in dataset.items if item.label}
+        names = {folded(item.label): item.label for item in dataset.items if item.label}
         numbers = {key: i for i, key in enumerate(names)}
-        y = np.array([numbers.get(fold(item.label), -1) for item in dataset.items])
+        y = np.array([numbers.get(folded(item.label), -1) for item in dataset.items])
         if len(names) < 2 or (y >= 0).all():
             return {}
         groups = np.array([item.recordings[0] for item in dataset.items])

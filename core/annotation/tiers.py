@@ -11,7 +11,7 @@ from tenor.core.project.records import (
     Record,
     Scheme,
     Tier,
-    fold,
+    folded,
     tier_spelling,
 )
 from tenor.core.project.schemes import BUILT_IN, MOST_CLASSES, coloured, is_blank, spellings
@@ -83,7 +83,7 @@ def edit_tier(
     becomes: dict[str, str] = {}
     if rows is not None:
         classes = _checked([new for _, new in rows])
-        becomes = {fold(old): classes[fold(new.name)].name for old, new in rows if old}
+        becomes = {folded(old): classes[folded(new.name)].name for old, new in rows if old}
         if scheme:
             remove.append(scheme)
             add.append(scheme._replace(classes=tuple(classes.values())))
@@ -98,13 +98,13 @@ def edit_tier(
         spelt = spellings(each.name, (segment.text for segment in segments))
         used = Counter(spelt[s.text] for s in segments if spelt[s.text] and s.origin != "model")
         for label, count in used.items() if rows is not None and each is tier else ():
-            if fold(label) not in becomes:
+            if folded(label) not in becomes:
                 raise TenorError(
                     f"{label} is on {count} segments, so it cannot be dropped. To merge it into "
                     "another class, give it that class's name."
                 )
         for old in segments:
-            text = becomes.get(fold(spelt[old.text]), old.text)
+            text = becomes.get(folded(spelt[old.text]), old.text)
             if (own.name, text) != (old.tier, old.text):
                 kept = pinned(old, corpus.recordings[old.recording])
                 remove.append(old)
@@ -117,9 +117,9 @@ def edit_tier(
 def _with_renames(
     tier: Tier, rows: Sequence[tuple[str, Class]], becomes: dict[str, str]
 ) -> tuple[tuple[str, str], ...]:
-    names = {old: becomes.get(fold(new), new) for old, new in tier.renamed}
-    names |= {old: becomes[fold(old)] for old, _ in rows if old}
-    return tuple((old, new) for old, new in names.items() if fold(old) != fold(new))
+    names = {old: becomes.get(folded(new), new) for old, new in tier.renamed}
+    names |= {old: becomes[folded(old)] for old, _ in rows if old}
+    return tuple((old, new) for old, new in names.items() if folded(old) != folded(new))
 
 
 def _checked(classes: Sequence[Class]) -> dict[str, Class]:
@@ -128,7 +128,7 @@ def _checked(classes: Sequence[Class]) -> dict[str, Class]:
         if is_blank(each.name):
             raise TenorError("Every class needs a name.")
         tidy = each._replace(name=" ".join(each.name.split()), key=each.key.strip().upper())
-        kept.setdefault(fold(each.name), tidy)
+        kept.setdefault(folded(each.name), tidy)
     for key, count in Counter(each.key for each in kept.values() if each.key).items():
         if count > 1:
             raise TenorError(f"Two classes have the key {key}.")

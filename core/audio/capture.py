@@ -17,13 +17,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tenor.core.arrays import Floats
-from tenor.core.audio.media import RATE
 from tenor.core.audio.meter import FLOOR_DB, Meter
 from tenor.core.audio.portaudio import portaudio
 from tenor.core.audio.sound import Sound
 from tenor.core.audio.tape import Tape
 from tenor.core.errors import TenorError, explain
+from tenor.core.runtime.arrays import Floats
+from tenor.core.runtime.media import RATE
 
 _NO_MICROPHONE = "No microphone can be used"
 _BLOCKS_A_SECOND = 50

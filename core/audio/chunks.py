@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tenor.core.audio.media import RATE
 from tenor.core.audio.sound import Sound
+from tenor.core.runtime.media import RATE
 
 SHORTEST_SECONDS = 0.1
 """A shorter span is skipped: it holds less than a syllable."""

@@ -12,10 +12,10 @@ import soxr
 from av.audio.stream import AudioStream
 from av.container import InputContainer
 
-from tenor.core.arrays import Floats
-from tenor.core.audio.media import GUESSED, LONGEST_HOURS, RATE, is_media
 from tenor.core.errors import FileError
-from tenor.core.guard import note_input
+from tenor.core.runtime.arrays import Floats
+from tenor.core.runtime.guard import note_input
+from tenor.core.runtime.media import GUESSED, LONGEST_HOURS, RATE, is_media
 
 BLOCK_SECONDS = 30
 _SAMPLE_TYPES = {"u8": "u1", "s16": "i2", "s32": "i4", "s64": "i8", "flt": "f4", "dbl": "f8"}

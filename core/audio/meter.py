@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from tenor.core.arrays import Floats
-from tenor.core.audio.media import RATE
+from tenor.core.runtime.arrays import Floats
+from tenor.core.runtime.media import RATE
 
 FLOOR_DB = -70.0
 """The level of silence."""

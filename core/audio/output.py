@@ -11,9 +11,9 @@ from contextlib import suppress
 
 import numpy as np
 
-from tenor.core.arrays import Floats
 from tenor.core.audio import output_process
 from tenor.core.audio.output_process import HEADER
+from tenor.core.runtime.arrays import Floats
 
 _START_SECONDS = 15.0
 _STALL_SECONDS = 2.0

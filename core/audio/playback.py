@@ -11,12 +11,12 @@ from itertools import count
 import numpy as np
 import soxr
 
-from tenor.core.arrays import Floats
-from tenor.core.audio.media import RATE
 from tenor.core.audio.output import Output
 from tenor.core.audio.output_process import UNPLAYED
 from tenor.core.audio.sound import Sound
 from tenor.core.errors import explain
+from tenor.core.runtime.arrays import Floats
+from tenor.core.runtime.media import RATE
 
 _BLOCK = RATE // 20
 _AHEAD_SECONDS = 1.0

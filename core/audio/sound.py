@@ -8,10 +8,10 @@ from tempfile import SpooledTemporaryFile
 
 import numpy as np
 
-from tenor.core.arrays import Floats
-from tenor.core.audio.media import RATE
-from tenor.core.places import cache_folder
-from tenor.core.work import Progress, quiet
+from tenor.core.runtime.arrays import Floats
+from tenor.core.runtime.media import RATE
+from tenor.core.runtime.places import cache_folder
+from tenor.core.runtime.work import Progress, quiet
 
 _IN_MEMORY_BYTES = 32 * 2**20
 _BLOCK = 30 * RATE

@@ -10,9 +10,9 @@ from typing import Literal
 
 import numpy as np
 
-from tenor.core.arrays import Floats
-from tenor.core.audio.media import LONGEST_HOURS, RATE
 from tenor.core.errors import FileError
+from tenor.core.runtime.arrays import Floats
+from tenor.core.runtime.media import LONGEST_HOURS, RATE
 
 _OWN_PLACE = re.compile(
     r"[^/]* recordings/(?:Practice|Live|Lesson) \d{4}-\d\d-\d\d \d\d\.\d\d\.\d\d.*\.wav"

@@ -6,13 +6,13 @@ from itertools import pairwise
 
 import numpy as np
 
-from tenor.core.arrays import Floats
 from tenor.core.audio.chunks import Preparation
 from tenor.core.errors import FileError
 from tenor.core.features.extraction import Extraction, Resources, Span
 from tenor.core.features.spec import SoundSet
 from tenor.core.learning.space import Scaler
 from tenor.core.project.records import Corpus
+from tenor.core.runtime.arrays import Floats
 
 _REFERENCE_CLIPS = 24
 _REFERENCE_SECONDS = 120

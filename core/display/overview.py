@@ -15,7 +15,7 @@ from tenor.core.project.records import (
     Corpus,
     Recording,
     Segment,
-    fold,
+    folded,
 )
 from tenor.core.project.schemes import MOST_CLASSES, classes_of, natural, spellings
 
@@ -64,7 +64,7 @@ class Listing:
             for tier, distinct in found.items()
             if tier not in WORDS and 1 < len(distinct) <= (500 if tier == SPEAKER else MOST_CLASSES)
         }
-        colours = {fold(each.name): each.colour for each in classes_of(corpus, target)}
+        colours = {folded(each.name): each.colour for each in classes_of(corpus, target)}
         recordings = list(corpus.recordings.values())
         return cls(corpus, recordings, values, filters, targets, target, colours)
 
@@ -80,10 +80,12 @@ class Listing:
         for tier in chosen.keys() & self.values.keys():
             held, value = self.values[tier], chosen[tier]
             rows = [i for i in rows if (value in held[i] if value else not held[i])]
-        if wanted := fold(search):
+        if wanted := folded(search):
             tiers = [tier for tier in WORDS if tier in self.values]
             texts = ([self.recordings[i].name, *(self.text(i, t) for t in tiers)] for i in rows)
-            rows = [i for i, own in zip(rows, texts, strict=True) if wanted in fold(" ".join(own))]
+            rows = [
+                i for i, own in zip(rows, texts, strict=True) if wanted in folded(" ".join(own))
+            ]
         if column == 0:
             rows.sort(key=lambda i: natural(self.recordings[i].name), reverse=falling)
         elif column == 1:
@@ -120,9 +122,9 @@ class Tally:
     def of(cls, corpus: Corpus, target: str) -> "Tally":
         unread = {key for key, each in corpus.recordings.items() if each.problem}
         items = [i for i in items_of(corpus, target or None) if not unread.issuperset(i.recordings)]
-        labels = Counter(fold(item.label) for item in items)
+        labels = Counter(folded(item.label) for item in items)
         classes = [
-            Count(c.name, labels[fold(c.name)], c.colour) for c in classes_of(corpus, target)
+            Count(c.name, labels[folded(c.name)], c.colour) for c in classes_of(corpus, target)
         ]
         typed = [name for item in items for name in item.values.get(SPEAKER, ())]
         speakers = Counter(map(spellings(SPEAKER, typed).__getitem__, typed))

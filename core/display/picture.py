@@ -5,11 +5,11 @@ from pathlib import Path
 
 import numpy as np
 
-from tenor.core.arrays import Floats, Ints
-from tenor.core.audio.media import RATE
 from tenor.core.audio.sound import Sound
 from tenor.core.features.gammatone import CENTRES, CHANNELS, HOP, Filterbank
-from tenor.core.work import read_ahead
+from tenor.core.runtime.arrays import Floats, Ints
+from tenor.core.runtime.media import RATE
+from tenor.core.runtime.work import read_ahead
 
 VIEWS = (
     "Cochleagram, 20 ms",

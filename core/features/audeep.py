@@ -7,7 +7,6 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from tenor.core.arrays import Floats, Ints
 from tenor.core.features.mel import BANDS
 from tenor.core.features.networks import (
     Network,
@@ -17,8 +16,9 @@ from tenor.core.features.networks import (
     real_steps,
     reversed_in_time,
 )
-from tenor.core.features.spec import Job, State
-from tenor.core.work import Progress, quiet
+from tenor.core.features.spec import FitContext, State
+from tenor.core.runtime.arrays import Floats, Ints
+from tenor.core.runtime.work import Progress, quiet
 
 EPOCHS = 16
 _UNITS, _LAYERS = 256, 2
@@ -74,7 +74,7 @@ def pieces_of(chunk: Floats, floor: int) -> list[Floats]:
     return np.array_split(np.maximum(1 + 2 * chunk / floor, -1), -(-len(chunk) // _LONGEST))
 
 
-def trained(floor: int, pieces: Sequence[Floats], job: Job) -> Autoencoder:
+def trained(floor: int, pieces: Sequence[Floats], job: FitContext) -> Autoencoder:
     lengths, network = np.array([len(each) for each in pieces]), Autoencoder()
 
     def plan(rng: np.random.Generator) -> list[Ints]:
@@ -91,7 +91,7 @@ class AuDeep:
 
     @classmethod
     @own_turn()
-    def fit(cls, floor: int, chunks: Sequence[Floats], job: Job) -> "AuDeep":
+    def fit(cls, floor: int, chunks: Sequence[Floats], job: FitContext) -> "AuDeep":
         arrays = trained(
             floor, [p for each in chunks for p in pieces_of(each, floor)], job
         ).arrays()

@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 from safetensors import safe_open
 
-from tenor.core.arrays import Floats
 from tenor.core.features.tokens import tokens
-from tenor.core.hub import HubFile
-from tenor.core.sessions import Build, session
-from tenor.core.work import Progress
+from tenor.core.pretrained.hub import HubFile
+from tenor.core.pretrained.sessions import Build, session
+from tenor.core.runtime.arrays import Floats
+from tenor.core.runtime.work import Progress
 
 _GRAPH = Build("tenor.core.features.bert_graph:build", version=1)
 _WORDS = "embeddings.word_embeddings.weight"

@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 from safetensors import safe_open
 
-from tenor.core.arrays import Floats
-from tenor.core.graphs import Graph
+from tenor.core.pretrained.graphs import Graph
+from tenor.core.runtime.arrays import Floats
 
 
 def build(weights: Path) -> bytes:

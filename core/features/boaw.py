@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tenor.core.arrays import Floats, Ints, kernel
-from tenor.core.features.spec import Job, State
-from tenor.core.work import Progress, quiet
+from tenor.core.features.spec import FitContext, State
+from tenor.core.runtime.arrays import Floats, Ints, kernel
+from tenor.core.runtime.work import Progress, quiet
 
 NEAREST = 10
 MOST_CANDIDATES = 32_000
@@ -72,7 +72,7 @@ class Codebooks:
     words: Floats
 
     @classmethod
-    def fit(cls, size: int, chunks: Sequence[Floats], job: Job) -> "Codebooks":
+    def fit(cls, size: int, chunks: Sequence[Floats], job: FitContext) -> "Codebooks":
         """Sample the words as k-means++ does, with no clustering after."""
         rng, total = np.random.default_rng(job.seed), sum(map(len, chunks))
         kept = rng.permutation(total) < MOST_CANDIDATES

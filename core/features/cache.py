@@ -16,10 +16,10 @@ from typing import Any
 
 import numpy as np
 
-from tenor.core.arrays import Floats
 from tenor.core.errors import FileError, TenorError
-from tenor.core.packing import pack, unpack
-from tenor.core.places import cache_folder, home_folder, replacing
+from tenor.core.runtime.arrays import Floats
+from tenor.core.runtime.packing import pack, unpack
+from tenor.core.runtime.places import cache_folder, home_folder, replacing
 
 DEFAULT_LIMIT = 4 * 10**9
 _FIT_FORMAT = 1

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from tenor.core.arrays import Floats
 from tenor.core.features.spec import EncodedSet, Encoder, Reading, State
-from tenor.core.work import Progress, quiet
+from tenor.core.runtime.arrays import Floats
+from tenor.core.runtime.work import Progress, quiet
 
 
 @dataclass(frozen=True)

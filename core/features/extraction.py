@@ -11,15 +11,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tenor.core.arrays import Floats
 from tenor.core.audio.chunks import SHORTEST_SECONDS, Preparation, prepare
-from tenor.core.audio.media import RATE, clock
 from tenor.core.audio.sound import Sound
 from tenor.core.errors import FileError
-from tenor.core.executor import Executor, executor_at
 from tenor.core.features.cache import Cache, Chunks
 from tenor.core.features.spec import Extractor, FrameSource, SoundSet
-from tenor.core.work import Check, Progress, blas_threads, cores, in_parallel, quiet
+from tenor.core.runtime.arrays import Floats
+from tenor.core.runtime.executor import Executor, executor_at
+from tenor.core.runtime.media import RATE, clock
+from tenor.core.runtime.work import Check, Progress, blas_threads, cores, in_parallel, quiet
 
 _PIPELINE_VERSION = 2
 """Raise it when decoding or chunking gives other samples."""

@@ -14,11 +14,11 @@ from typing import Any
 
 import numpy as np
 
-from tenor.core.arrays import Floats, Ints
 from tenor.core.features.cache import Cache, Chunks
 from tenor.core.features.extraction import Resources
-from tenor.core.features.spec import EncodedSet, Encoder, Job, Reader, Reading, State
-from tenor.core.work import Progress, cores, in_parallel, quiet
+from tenor.core.features.spec import EncodedSet, Encoder, FitContext, Reader, Reading, State
+from tenor.core.runtime.arrays import Floats, Ints
+from tenor.core.runtime.work import Progress, cores, in_parallel, quiet
 
 _KEPT_BYTES = 300 * 2**20
 
@@ -128,7 +128,9 @@ class Fits:
         self._making: dict[str, threading.Lock] = defaultdict(threading.Lock)
         self._kept: OrderedDict[str, Fit] = OrderedDict()
 
-    def get(self, spec: EncodedSet, material: Material, train: Ints, job: Job, workers: int) -> Fit:
+    def get(
+        self, spec: EncodedSet, material: Material, train: Ints, job: FitContext, workers: int
+    ) -> Fit:
         """Fit a set on the `train` items, and apply it to all. `job.labels` are theirs."""
         if spec.parts:
             fit_part = partial(self.get, material=material, train=train, job=job, workers=1)
@@ -140,7 +142,7 @@ class Fits:
         labels = None
         if spec.supervised and job.labels is not None:
             labels = np.unique(job.labels, return_inverse=True)[1]
-        job = Job(labels, job.seed, job.progress)
+        job = FitContext(labels, job.seed, job.progress)
         seen = [material.digests[i] for i in train]
         taught = "" if labels is None else str(labels.tolist())
         key = f"fit {spec.name} {spec.version} {job.seed} {_digest([material.kind, *seen, taught])}"
@@ -159,11 +161,13 @@ class Fits:
                 self._kept.popitem(last=False)
 
     @staticmethod
-    def _applied(spec: EncodedSet, encoder: Encoder, material: Material, job: Job) -> Fit:
+    def _applied(spec: EncodedSet, encoder: Encoder, material: Material, job: FitContext) -> Fit:
         inputs = material.of(range(len(material.inputs)))
         return Fit(spec, encoder.state(), encoder.encode(inputs, job.progress))
 
-    def _made(self, key: str, spec: EncodedSet, material: Material, train: Ints, job: Job) -> Fit:
+    def _made(
+        self, key: str, spec: EncodedSet, material: Material, train: Ints, job: FitContext
+    ) -> Fit:
         everything = _digest(material.digests)
         with closing(Cache()) as cache:
             held = cache.get_fit(key) if self._resources.cache else None

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tenor.core.arrays import Floats, kernel
+from tenor.core.runtime.arrays import Floats, kernel
 
 FUNCTIONALS = ("mean", "std", "min", "max", "range", "mode", "median", "skewness", "kurtosis")
 

@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from tenor.core.arrays import Floats, kernel
-from tenor.core.audio.media import RATE
+from tenor.core.runtime.arrays import Floats, kernel
+from tenor.core.runtime.media import RATE
 
 CHANNELS = 64
 HOP = 160

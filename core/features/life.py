@@ -7,7 +7,6 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from tenor.core.arrays import Floats, Ints
 from tenor.core.features.language import language_of
 from tenor.core.features.networks import (
     Network,
@@ -18,9 +17,10 @@ from tenor.core.features.networks import (
     reversed_in_time,
     tensor,
 )
-from tenor.core.features.spec import Job, Reading, State
+from tenor.core.features.spec import FitContext, Reading, State
 from tenor.core.features.tagging import token_tags
-from tenor.core.work import Progress, quiet
+from tenor.core.runtime.arrays import Floats, Ints
+from tenor.core.runtime.work import Progress, quiet
 
 EPOCHS = 8
 _SIZE, _UNITS, _TAG_WIDTH = 512, 100, 16
@@ -73,7 +73,7 @@ class Life:
 
     @classmethod
     @own_turn()
-    def fit(cls, kind: str, readings: Sequence[Reading], job: Job) -> "Life":
+    def fit(cls, kind: str, readings: Sequence[Reading], job: FitContext) -> "Life":
         assert job.labels is not None
         labels, counts = job.labels, np.bincount(job.labels)
         language, tags = language_of(each.text for each in readings), []

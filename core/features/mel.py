@@ -6,8 +6,8 @@ import numpy as np
 import scipy.fft
 from numpy.lib.stride_tricks import sliding_window_view
 
-from tenor.core.arrays import Floats
-from tenor.core.audio.media import RATE
+from tenor.core.runtime.arrays import Floats
+from tenor.core.runtime.media import RATE
 
 BANDS = 128
 

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from tenor.core.arrays import Floats, kernel
 from tenor.core.features.functionals import FUNCTIONALS, functionals
 from tenor.core.features.gammatone import CENTRES, CHANNELS, Filterbank
+from tenor.core.runtime.arrays import Floats, kernel
 
 _FLOOR = np.float32(1e-10)
 _STATIC = 4 * CHANNELS

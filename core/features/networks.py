@@ -12,8 +12,8 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from tenor.core.arrays import Floats, Ints
-from tenor.core.features.spec import Job, State
+from tenor.core.features.spec import FitContext, State
+from tenor.core.runtime.arrays import Floats, Ints
 
 _apple_gpu = threading.RLock()
 
@@ -97,7 +97,7 @@ class Network(nn.Module):
     def learn(
         self,
         name: str,
-        job: Job,
+        job: FitContext,
         plan: Callable[[np.random.Generator], Sequence[Ints]],
         loss: Callable[[Ints], Tensor],
     ) -> None:

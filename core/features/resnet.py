@@ -4,12 +4,12 @@ from typing import Any
 
 import numpy as np
 
-from tenor.core.arrays import Floats
 from tenor.core.features.magma import MAGMA
 from tenor.core.features.mel import Mel
-from tenor.core.hub import HubFile
-from tenor.core.sessions import Build, session
-from tenor.core.work import Progress
+from tenor.core.pretrained.hub import HubFile
+from tenor.core.pretrained.sessions import Build, session
+from tenor.core.runtime.arrays import Floats
+from tenor.core.runtime.work import Progress
 
 _GRAPH = Build("tenor.core.features.resnet_graph:build", version=1)
 SIDE, WIDTH = 224, 2048

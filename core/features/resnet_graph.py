@@ -6,7 +6,7 @@ import numpy as np
 from safetensors.numpy import load_file
 
 from tenor.core.features.resnet import SIDE, WIDTH
-from tenor.core.graphs import Graph
+from tenor.core.pretrained.graphs import Graph
 
 _BLOCKS = (3, 4, 6, 3)
 

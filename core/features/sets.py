@@ -22,8 +22,8 @@ from tenor.core.features.spec import (
     TextSet,
 )
 from tenor.core.features.words import Vocabulary
-from tenor.core.hub import HubFile
-from tenor.core.work import Progress
+from tenor.core.pretrained.hub import HubFile
+from tenor.core.runtime.work import Progress
 
 _WEIGHTS = "model.safetensors"
 _TOKENIZER = ("config.json", "tokenizer.json")

@@ -6,9 +6,9 @@ from functools import cache
 import numpy as np
 import opensmile
 
-from tenor.core.arrays import Floats
-from tenor.core.audio.media import RATE
 from tenor.core.errors import TenorError
+from tenor.core.runtime.arrays import Floats
+from tenor.core.runtime.media import RATE
 
 _PEAK = 32767 / 32768
 _SHORTEST = RATE // 4

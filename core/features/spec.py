@@ -8,11 +8,11 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, ClassVar, Literal, NamedTuple, Protocol
 
-from tenor.core.arrays import Floats, Ints
 from tenor.core.errors import TenorError
-from tenor.core.hub import HubFile
-from tenor.core.places import install_command
-from tenor.core.work import Progress, quiet
+from tenor.core.pretrained.hub import HubFile
+from tenor.core.runtime.arrays import Floats, Ints
+from tenor.core.runtime.places import install_command
+from tenor.core.runtime.work import Progress, quiet
 
 Reads = Literal["sound", "text", "table"]
 State = dict[str, Any]
@@ -36,7 +36,7 @@ class Extractor(Protocol):
 
 
 @dataclass(frozen=True)
-class Job:
+class FitContext:
     """What a fit is given besides its inputs.
 
     Attributes:
@@ -173,7 +173,7 @@ class EncodedSet(FeatureSet):
         parts: the sets that it joins side by side. Their fits are reused.
     """
 
-    fit: Callable[[Sequence[Any], Job], Encoder]
+    fit: Callable[[Sequence[Any], FitContext], Encoder]
     restore: Callable[[State], Encoder]
     parts: tuple["EncodedSet", ...] = ()
     fitted: bool = True

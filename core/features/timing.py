@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from tenor.core.features.sets import sound_sets
 from tenor.core.features.spec import EncodedSet, FeatureSet, TextSet
-from tenor.core.work import cores
+from tenor.core.runtime.work import cores
 
 # On one core, by benchmarks/feature_sets.py. The readers' and the middle boaw rates are estimates.
 _EXTRACTED = {

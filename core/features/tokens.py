@@ -9,8 +9,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from tenor.core.aside import Helper
-from tenor.core.work import Check
+from tenor.core.runtime.helper import Helper
+from tenor.core.runtime.work import Check
 
 _helper = Helper()
 atexit.register(_helper.close)

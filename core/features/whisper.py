@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from tenor.core.arrays import Floats
-from tenor.core.audio.media import RATE
-from tenor.core.hub import HubFile
-from tenor.core.sessions import Build, session
-from tenor.core.work import Progress
+from tenor.core.pretrained.hub import HubFile
+from tenor.core.pretrained.sessions import Build, session
+from tenor.core.runtime.arrays import Floats
+from tenor.core.runtime.media import RATE
+from tenor.core.runtime.work import Progress
 
 _GRAPH = Build("tenor.core.features.whisper_graph:build", version=1)
 _LONGEST = 30 * RATE

@@ -5,9 +5,9 @@ from pathlib import Path
 import numpy as np
 from safetensors import safe_open
 
-from tenor.core.arrays import Floats
-from tenor.core.audio.media import RATE
-from tenor.core.graphs import Graph
+from tenor.core.pretrained.graphs import Graph
+from tenor.core.runtime.arrays import Floats
+from tenor.core.runtime.media import RATE
 
 _HEAD_WIDTH = 64
 

@@ -11,10 +11,10 @@ from typing import Any
 
 import numpy as np
 
-from tenor.core.arrays import Floats
 from tenor.core.errors import TenorError
-from tenor.core.features.spec import Job
-from tenor.core.work import Progress, quiet
+from tenor.core.features.spec import FitContext
+from tenor.core.runtime.arrays import Floats
+from tenor.core.runtime.work import Progress, quiet
 
 MOST_TERMS = 5000
 
@@ -42,7 +42,7 @@ class Vocabulary:
     weights: list[float]
 
     @classmethod
-    def fit(cls, texts: Sequence[str], job: Job | None = None) -> "Vocabulary":
+    def fit(cls, texts: Sequence[str], job: FitContext | None = None) -> "Vocabulary":
         """Keep the commonest terms among those that occur in two texts or more."""
         counts = Counter(chain.from_iterable(set(terms(text)) for text in texts))
         shared = sorted((-count, term) for term, count in counts.items() if count > 1)

@@ -9,10 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from tenor.core.audio.media import RATE
-from tenor.core.audio.recognition import Recogniser
 from tenor.core.audio.sound import Sound
-from tenor.core.audio.speech import Detector, Stretch
 from tenor.core.errors import FileError, TenorError
 from tenor.core.feedback import voices
 from tenor.core.feedback.dialogue import Dialogue
@@ -29,7 +26,10 @@ from tenor.core.feedback.review import (
 )
 from tenor.core.feedback.ribbon import with_ribbon
 from tenor.core.feedback.transcript import with_words
-from tenor.core.work import Progress, blas_threads, cores, in_parallel, quiet
+from tenor.core.runtime.media import RATE
+from tenor.core.runtime.work import Progress, blas_threads, cores, in_parallel, quiet
+from tenor.core.speech.detection import Detector, Stretch
+from tenor.core.speech.recognition import Recogniser
 
 _LEAST_SPEECH = 3.0
 _FIRST_YEAR = 2001

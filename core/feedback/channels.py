@@ -4,12 +4,12 @@ from pathlib import Path
 
 import numpy as np
 
-from tenor.core.arrays import Floats
 from tenor.core.audio.decode import channel_count, decode_channels
-from tenor.core.audio.media import RATE
 from tenor.core.audio.sound import Sound
-from tenor.core.audio.speech import Detector, Stretch
-from tenor.core.work import Progress, cores, in_parallel
+from tenor.core.runtime.arrays import Floats
+from tenor.core.runtime.media import RATE
+from tenor.core.runtime.work import Progress, cores, in_parallel
+from tenor.core.speech.detection import Detector, Stretch
 
 _FRAME = RATE // 20
 _BLOCK = 600 * _FRAME

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from html import escape
 
-from tenor.core.audio.media import clock
 from tenor.core.feedback.review import Moment, Review, colour_of
 from tenor.core.feedback.trends import Trend
+from tenor.core.runtime.media import clock
 
 UNSURE_COLOUR = "#D8DEE6"
 _WIDTH, _LEFT, _RIGHT = 760, 110, 14

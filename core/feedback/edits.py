@@ -7,7 +7,7 @@ from tenor.core.feedback.review import Kind, Moment, Review, in_order, time_key
 from tenor.core.feedback.transcript import shared_out
 from tenor.core.feedback.voices import relabelled
 from tenor.core.feedback.wording import without_mark_up
-from tenor.core.project.records import fold
+from tenor.core.project.records import folded
 
 
 def give_turn(review: Review, index: int, speaker: int) -> Review:
@@ -47,7 +47,7 @@ def reword_turn(review: Review, index: int, text: str) -> Review:
 
 def name_speakers(review: Review, names: list[str]) -> Review:
     names = [name.strip() for name in names]
-    if not all(names) or len(set(map(fold, names))) < len(names):
+    if not all(names) or len(set(map(folded, names))) < len(names):
         raise TenorError("Each speaker needs a name of their own.")
     return replace(review, speakers=tuple(names))
 
@@ -79,12 +79,12 @@ def with_notes_of(review: Review, old: Review) -> Review:
 
 
 def choose_learner(review: Review, name: str) -> Review:
-    names = [fold(each) for each in review.speakers]
-    if fold(name) not in names:
+    names = [folded(each) for each in review.speakers]
+    if folded(name) not in names:
         raise TenorError(
             f"There is no speaker {name!r}. Choose from: {', '.join(review.speakers)}."
         )
-    return replace(review, learner=names.index(fold(name)))
+    return replace(review, learner=names.index(folded(name)))
 
 
 def judge_interruption(review: Review, key: str, counts: bool) -> Review:

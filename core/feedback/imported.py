@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from itertools import takewhile
 from pathlib import Path
 
-from tenor.core.audio.media import clock
 from tenor.core.errors import FileError
 from tenor.core.feedback.review import LONGEST_HOURS, Turn, in_order
 from tenor.core.feedback.wording import without_mark_up
 from tenor.core.formats.annotations.files import format_of, read_annotations
 from tenor.core.formats.annotations.model import CUES, LABELS, Cue, by_voice
-from tenor.core.project.records import SPEAKER, TRANSCRIPT, fold
+from tenor.core.project.records import SPEAKER, TRANSCRIPT, folded
+from tenor.core.runtime.media import clock
 
 MOST_SPEAKERS = 8
 _LATE_SECONDS = 2
@@ -23,11 +23,11 @@ def _cues(path: Path, media: Path | None) -> list[Cue]:
     tracks = [track for track in read_annotations(path) if track.kind == "interval"]
     if format_of(path).name == "rttm":
         if len(tracks) > 1:
-            tracks = [each for each in tracks if media and fold(each.name) == fold(media.stem)]
+            tracks = [each for each in tracks if media and folded(each.name) == folded(media.stem)]
             if not tracks:
                 raise FileError(path, "it holds several recordings, none named like this one")
         return [Cue(cue.start, cue.end, "", cue.text) for track in tracks for cue in track.cues]
-    if len(tracks) == 1 and fold(tracks[0].name) in (SPEAKER, f"{SPEAKER}s"):
+    if len(tracks) == 1 and folded(tracks[0].name) in (SPEAKER, f"{SPEAKER}s"):
         # A tier of this name holds either a few names, or one person's words.
         labels = [cue.text.strip() for cue in tracks[0].cues]
         names = set(labels)
@@ -35,7 +35,7 @@ def _cues(path: Path, media: Path | None) -> list[Cue]:
             return [Cue(cue.start, cue.end, "", cue.text.strip()) for cue in tracks[0].cues]
     voiced = any(cue.voice for track in tracks for cue in track.cues)
     return [
-        cue._replace(voice="" if fold(track.name) in _NOT_NAMES else track.name)
+        cue._replace(voice="" if folded(track.name) in _NOT_NAMES else track.name)
         for track in by_voice(tracks)
         # Among voiced subtitles, a cue with no voice is a caption, such as "[door closes]".
         if not (voiced and track.name == CUES)
@@ -85,11 +85,11 @@ def read_turns(
             )
         for cue in cues:
             name = cue.voice or _own_name(path, paths)
-            names.setdefault(fold(name), name)
+            names.setdefault(folded(name), name)
             if len(names) > MOST_SPEAKERS:
                 raise FileError(
                     path, f"it names over {MOST_SPEAKERS} speakers; keep one tier for each speaker"
                 )
-            speaker = list(names).index(fold(name))
+            speaker = list(names).index(folded(name))
             turns.append(Turn(speaker, cue.start, cue.end, without_mark_up(cue.text)))
     return tuple(names.values()), in_order(turns)

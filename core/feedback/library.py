@@ -15,9 +15,9 @@ from tenor.core.feedback.review import Review
 from tenor.core.feedback.stored import from_json, to_json
 from tenor.core.feedback.summary import MOST_EARLIER, Attempt, attempt_of
 from tenor.core.project.edits import erase_recording
-from tenor.core.project.records import Corpus, Recording, fold
+from tenor.core.project.records import Corpus, Recording, folded
 from tenor.core.project.store import Project
-from tenor.core.work import Progress, quiet
+from tenor.core.runtime.work import Progress, quiet
 
 _REVIEW = "feedback"
 
@@ -72,7 +72,7 @@ def earlier_attempts(
     before = sorted(
         (other.date, key)
         for key, other in entries(project, others, progress).items()
-        if (fold(other.person), other.mode) == (fold(review.person), review.mode)
+        if (folded(other.person), other.mode) == (folded(review.person), review.mode)
         and key != recording
         and (other.date, key) < (review.date, recording)
     )
@@ -101,7 +101,7 @@ def is_own_media(project: Project, recording: Recording) -> bool:
 
 def erase_copies(project: Project, recording: Recording) -> None:
     """Take a recording out of the cache and the stored runs. It is slow; any thread may call it."""
-    from tenor.core.bench.storage import History
+    from tenor.core.experiments.storage import History
     from tenor.core.features.cache import forget
 
     if recording.file:

@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tenor.core.arrays import Floats
-from tenor.core.audio.media import clock
 from tenor.core.feedback import floor, wording
 from tenor.core.feedback.dialogue import Dialogue
 from tenor.core.feedback.review import CONTOUR_STEP, Review, Turn
+from tenor.core.runtime.arrays import Floats
+from tenor.core.runtime.media import clock
 
 Span = tuple[float, float]
 UNAVAILABLE = "unavailable"

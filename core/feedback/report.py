@@ -8,16 +8,16 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-from tenor.core.audio.media import RATE, clock
 from tenor.core.audio.sound import Sound
-from tenor.core.audio.speech import audible
 from tenor.core.feedback import ribbon
 from tenor.core.feedback.charts import UNSURE_COLOUR, timeline_svg
 from tenor.core.feedback.findings import Findings, findings_of
 from tenor.core.feedback.measures import Conversation, duration, measures_of
 from tenor.core.feedback.review import KINDS, PRACTICE_AID, SOURCES, Review
 from tenor.core.feedback.summary import MOST_EARLIER, Attempt, attempt_of
-from tenor.core.places import replacing
+from tenor.core.runtime.media import RATE, clock
+from tenor.core.runtime.places import replacing
+from tenor.core.speech.detection import audible
 
 
 @dataclass(frozen=True)

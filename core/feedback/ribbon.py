@@ -5,11 +5,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from tenor.core.audio.chunks import chunk_borders
-from tenor.core.audio.media import RATE
 from tenor.core.audio.sound import Sound
 from tenor.core.errors import TenorError
 from tenor.core.feedback.review import Review, RibbonModel, Sounded
-from tenor.core.work import Progress, blas_threads, cores, in_parallel
+from tenor.core.runtime.media import RATE
+from tenor.core.runtime.work import Progress, blas_threads, cores, in_parallel
 
 NOT_SURE = "not sure"
 CAUTION = "This is how the voice sounded to a model, not what the person felt."

@@ -9,11 +9,11 @@ from itertools import pairwise
 
 import numpy as np
 
-from tenor.core.audio.recognition import Recogniser
 from tenor.core.audio.sound import Sound
 from tenor.core.feedback.review import Turn
 from tenor.core.feedback.wording import is_spaced, without_mark_up
-from tenor.core.work import Progress
+from tenor.core.runtime.work import Progress
+from tenor.core.speech.recognition import Recogniser
 
 _PIECE_SECONDS = 27
 _PIECES = 16

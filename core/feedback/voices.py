@@ -12,13 +12,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tenor.core.arrays import Floats, Ints
-from tenor.core.audio.media import RATE
 from tenor.core.audio.sound import Sound
-from tenor.core.audio.speech import Stretch
 from tenor.core.features.sets import sets_in, sound_sets
 from tenor.core.feedback.review import Turn
-from tenor.core.work import Progress, blas_threads, cores, in_parallel
+from tenor.core.runtime.arrays import Floats, Ints
+from tenor.core.runtime.media import RATE
+from tenor.core.runtime.work import Progress, blas_threads, cores, in_parallel
+from tenor.core.speech.detection import Stretch
 
 Mask = NDArray[np.bool_]
 
@@ -36,7 +36,7 @@ _EXAMPLE_SECONDS = 1.0
 _APART, _APART_BY_CHANCE = 2.75, 170
 
 
-class Split(NamedTuple):
+class TwoVoices(NamedTuple):
     """Attributes:
     second: for each cell, whether it is of the voice that was heard second.
     places: shape (cells, directions).
@@ -113,7 +113,7 @@ def _best_path(evidence: Floats, costs: Sequence[float]) -> Mask:
     return np.array(path[::-1])
 
 
-def split_cells(features: Floats, stretch: Ints, times: Floats) -> Split:
+def split_cells(features: Floats, stretch: Ints, times: Floats) -> TwoVoices:
     """Part cells into two voices. A change of voice is likelier at a pause."""
     cells = (features - features.mean(axis=0)) @ _whitening()
     slow = smoothed(cells, stretch)
@@ -145,7 +145,7 @@ def split_cells(features: Floats, stretch: Ints, times: Floats) -> Split:
             if (between := gap @ gap * held.var()) > best_spread:
                 best, best_spread = held, between
                 distance = float(1 / (np.std(lean - held) + 1e-9))
-    return Split(best != best[0], cells, distance)
+    return TwoVoices(best != best[0], cells, distance)
 
 
 def two_voices(

@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from pathlib import PurePath
 
-from tenor.core.audio.media import SUFFIXES
 from tenor.core.project.records import PARTITION, SOURCE, SPEAKER, STORY, TRANSCRIPT
+from tenor.core.runtime.media import SUFFIXES
 
 FILE, START, END, LABEL, IGNORED = "file", "start", "end", "label", "ignore"
 SUGGESTED = "suggested"

@@ -9,8 +9,8 @@ from tempfile import TemporaryDirectory
 
 from tenor.core.errors import TenorError
 from tenor.core.formats.patterns import PRESETS
-from tenor.core.places import home_folder
-from tenor.core.work import Progress, quiet
+from tenor.core.runtime.places import home_folder
+from tenor.core.runtime.work import Progress, quiet
 
 URL = "https://zenodo.org/record/7447302/files/emodb.zip"
 CLIPS = 535

@@ -7,10 +7,10 @@ from pathlib import Path
 
 import numpy as np
 
-from tenor.core.arrays import Floats
 from tenor.core.errors import FileError, Skipped
 from tenor.core.formats.text import inert
-from tenor.core.places import check_writable, replacing
+from tenor.core.runtime.arrays import Floats
+from tenor.core.runtime.places import check_writable, replacing
 
 
 @dataclass(frozen=True)

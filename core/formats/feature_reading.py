@@ -12,8 +12,8 @@ from tenor.core.errors import FileError
 from tenor.core.formats.columns import names_media, plain
 from tenor.core.formats.feature_files import FeatureTable
 from tenor.core.formats.text import LARGEST_MB, peek_text
-from tenor.core.guard import note_features
-from tenor.core.work import Progress, quiet
+from tenor.core.runtime.guard import note_features
+from tenor.core.runtime.work import Progress, quiet
 
 LARGEST_TABLE_MB = 4000
 _HEAD_ROWS = 30

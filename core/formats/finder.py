@@ -7,10 +7,10 @@ from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
-from tenor.core.audio.media import SUFFIXES, is_media
 from tenor.core.errors import FileError
 from tenor.core.project.records import Corpus, Recording, same_length
-from tenor.core.work import Progress, quiet
+from tenor.core.runtime.media import SUFFIXES, is_media
+from tenor.core.runtime.work import Progress, quiet
 
 MOST_FILES = 1_000_000
 _SYSTEM_FOLDERS = {"__macosx", "$recycle.bin", "system volume information"}

@@ -8,7 +8,6 @@ from importlib.resources import files
 from itertools import count, takewhile
 from pathlib import Path
 
-from tenor.core.audio.media import is_media
 from tenor.core.errors import FileError, Skipped, TenorError
 from tenor.core.formats.columns import END, FILE, IGNORED, LABEL, START, SUGGESTED, plain, tier_name
 from tenor.core.formats.finder import Finder
@@ -26,10 +25,11 @@ from tenor.core.project.records import (
     Recording,
     Segment,
     Tier,
-    fold,
+    folded,
 )
 from tenor.core.project.schemes import is_blank
-from tenor.core.work import Progress, cores, in_parallel, quiet
+from tenor.core.runtime.media import is_media
+from tenor.core.runtime.work import Progress, cores, in_parallel, quiet
 
 DEMO = "demo"
 SYNTHETIC_NOTE = "The demo is synthetic speech: its scores say nothing about real speech."
@@ -96,7 +96,7 @@ def build_corpus(sheet: Sheet, progress: Progress = quiet) -> Corpus:
                 recording = Recording(next(ids), f"{sheet.source.name} row {key}", None)
             recordings[key] = recording
         accepted = [
-            tier for at, tier in flags.items() if fold("".join(values[at : at + 1])) == "yes"
+            tier for at, tier in flags.items() if folded("".join(values[at : at + 1])) == "yes"
         ]
         for name, text in zip(names, values, strict=False):
             if name and (text or (start is not None and name not in (*ROLES, RECOGNISED))):
@@ -116,14 +116,15 @@ def build_corpus(sheet: Sheet, progress: Progress = quiet) -> Corpus:
 
 def _suggestion_flags(names: list[str], rows: list[list[str]]) -> dict[int, str]:
     """Find the columns that mark a tier's accepted suggestions, as exported clips have them."""
-    labels = [name for name in names if name not in ROLES and fold(name) != SUGGESTED]
-    marked = {fold(f"{name} {SUGGESTED}"): name for name in labels}
+    labels = [name for name in names if name not in ROLES and folded(name) != SUGGESTED]
+    marked = {folded(f"{name} {SUGGESTED}"): name for name in labels}
     if labels:
         marked[SUGGESTED] = labels[0]
     return {
-        at: marked[fold(name)]
+        at: marked[folded(name)]
         for at, name in enumerate(names)
-        if fold(name) in marked and all(fold(row[at]) in ("yes", "no", "") for row in rows if row)
+        if folded(name) in marked
+        and all(folded(row[at]) in ("yes", "no", "") for row in rows if row)
     }
 
 
@@ -148,11 +149,11 @@ def _tiers(sheet: Sheet, origin: object) -> dict[int, Tier]:
     for i, (header, meaning) in enumerate(zip(headers, meanings, strict=True)):
         if meaning not in (IGNORED, *placing):
             name = tier_name(header, meaning)
-            if name != header and meaning == LABEL and name in map(fold, headers):
+            if name != header and meaning == LABEL and name in map(folded, headers):
                 name = header
-            elif meaning == LABEL and fold(name) in ROLES:
+            elif meaning == LABEL and folded(name) in ROLES:
                 name = f"{header} (label)"
-            elif fold(name) == RECOGNISED:
+            elif folded(name) == RECOGNISED:
                 name = RECOGNISED
             scheme = FREE_TEXT * (name == RECOGNISED)
             tiers[i] = Tier(i, name, scheme, "" if header == name else header)
@@ -195,7 +196,7 @@ def _rows_by_place(
         if (earlier := rows.setdefault(place, values)) is values:
             continue
         for i, (old, new) in enumerate(zip(earlier, values, strict=True)):
-            if old and new and old != new and fold(old) != fold(new):
+            if old and new and old != new and folded(old) != folded(new):
                 conflicting.add(place)
                 reason = f"line {line} of {origin} says {new!r} where an earlier line says {old!r}"
                 problems.append(Skipped(name, f"{reason}, so it is left unlabelled"))

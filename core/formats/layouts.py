@@ -9,16 +9,16 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from tenor.core.audio.media import is_media
 from tenor.core.errors import FileError, Skipped, TenorError
 from tenor.core.formats import columns
 from tenor.core.formats.finder import files_under
 from tenor.core.formats.patterns import PRESETS, pattern_named
 from tenor.core.formats.table import TABLE_SUFFIXES, Table, peek_table, read_table
 from tenor.core.formats.text import read_text
-from tenor.core.guard import is_own_features, is_own_table, note_input
 from tenor.core.project.records import PARTITION, SOURCE, STORY, TRANSCRIPT
-from tenor.core.work import Progress, quiet
+from tenor.core.runtime.guard import is_own_features, is_own_table, note_input
+from tenor.core.runtime.media import is_media
+from tenor.core.runtime.work import Progress, quiet
 
 PARTITIONS = {
     "train": "train", "training": "train",

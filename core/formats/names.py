@@ -4,13 +4,13 @@ import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 
-from tenor.core.project.records import fold
+from tenor.core.project.records import folded
 
 _LONGEST_BYTES = 200
 _DEVICES = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", re.IGNORECASE)
 
 
-def distinct(names: Sequence[str], key: Callable[[str], str] = fold) -> list[str]:
+def distinct(names: Sequence[str], key: Callable[[str], str] = folded) -> list[str]:
     """Turn the later of two equal names into `name (2)`."""
     taken = set(map(key, names))
     seen: Counter[str] = Counter()

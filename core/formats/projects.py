@@ -7,7 +7,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from tenor.core.audio.media import is_media, may_be_misjudged
 from tenor.core.errors import FileError
 from tenor.core.formats.importing import demo_folder, open_data, with_durations
 from tenor.core.project.database import Database
@@ -15,7 +14,8 @@ from tenor.core.project.imports import add_corpus
 from tenor.core.project.records import UNTRACKED, Corpus
 from tenor.core.project.store import Project
 from tenor.core.project.versions import path_mark
-from tenor.core.work import Progress, quiet
+from tenor.core.runtime.media import is_media, may_be_misjudged
+from tenor.core.runtime.work import Progress, quiet
 
 
 def new_project(path: Path, corpus: Corpus) -> Project:

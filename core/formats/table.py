@@ -18,8 +18,8 @@ from pathlib import Path
 from tenor.core.errors import FileError
 from tenor.core.formats.columns import is_known, names_media
 from tenor.core.formats.text import check_size, peek_text
-from tenor.core.guard import note_input
-from tenor.core.project.records import fold
+from tenor.core.project.records import folded
+from tenor.core.runtime.guard import note_input
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", *WORKBOOKS)
@@ -71,7 +71,7 @@ def peek_table(path: Path) -> Table:
                 "put quotes round a cell that holds the separator, or name every column",
             )
         cells += [""] * (len(headers) - len(cells))
-    for name, count in Counter(map(fold, headers)).items():
+    for name, count in Counter(map(folded, headers)).items():
         if name and count > 1:
             raise FileError(path, f"two columns are named {name!r}; rename one")
     used = [i for i, name in enumerate(headers) if name or any(cells[i] for _, cells in body)]

@@ -5,8 +5,8 @@ import re
 from pathlib import Path
 
 from tenor.core.errors import FileError
-from tenor.core.guard import note_input
-from tenor.core.project.records import fold
+from tenor.core.project.records import folded
+from tenor.core.runtime.guard import note_input
 
 LARGEST_MB = 200
 _ENCODINGS = ["utf-8", "windows-1252"]
@@ -42,7 +42,7 @@ def peek_text(path: Path) -> str:
 
 def parse_time(text: str) -> float | None:
     """Read `62.5`, `62,5`, `1:02.5` or `0:01:02.5` as seconds. Return None for anything else."""
-    match = _TIME.fullmatch(fold(text).replace(",", ".").removeprefix("0 days "))
+    match = _TIME.fullmatch(folded(text).replace(",", ".").removeprefix("0 days "))
     if not match:
         return None
     hours, minutes, rest, unit = match.groups("0")

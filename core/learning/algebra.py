@@ -6,8 +6,8 @@ double precision and cannot use a triangle. So these are built from matrix produ
 
 import numpy as np
 
-from tenor.core.arrays import Floats
-from tenor.core.work import Check
+from tenor.core.runtime.arrays import Floats
+from tenor.core.runtime.work import Check
 
 _ROWS = 512
 

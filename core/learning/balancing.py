@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from tenor.core.arrays import Ints
 from tenor.core.learning.space import Sample
+from tenor.core.runtime.arrays import Ints
 
 _NEIGHBOURS = 5
 

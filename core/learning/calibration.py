@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tenor.core.arrays import Floats, Ints
+from tenor.core.runtime.arrays import Floats, Ints
 
 _WRONG_ANSWER_COST = 2
 _LEAST_THRESHOLD = 0.5

@@ -13,7 +13,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tenor.core.audio.media import RATE, clock
 from tenor.core.audio.sound import Sound
 from tenor.core.errors import FileError, Skipped, TenorError
 from tenor.core.features.extraction import Span
@@ -22,10 +21,11 @@ from tenor.core.formats.columns import FILE, SUGGESTED, is_known
 from tenor.core.formats.names import distinct, safe_name
 from tenor.core.formats.text import inert
 from tenor.core.learning.items import Item, items_of, tier_named
-from tenor.core.places import replacing
 from tenor.core.project.consensus import MAJORITY, mostly_shared, verdicts
 from tenor.core.project.records import RECOGNISED, ROLES, SOURCE, TRANSCRIPT, Corpus
-from tenor.core.work import Check, Progress, cores, in_parallel, quiet
+from tenor.core.runtime.media import RATE, clock
+from tenor.core.runtime.places import replacing
+from tenor.core.runtime.work import Check, Progress, cores, in_parallel, quiet
 
 TABLE = "labels.csv"
 _STAGE = ".tenor-unfinished"

@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 
-from tenor.core.arrays import Floats, Ints
 from tenor.core.audio.chunks import Preparation
 from tenor.core.errors import Skipped, TenorError
 from tenor.core.features.cache import Chunks
@@ -18,8 +17,8 @@ from tenor.core.features.language import language_of
 from tenor.core.features.spec import (
     EncodedSet,
     FeatureSet,
+    FitContext,
     FrameSet,
-    Job,
     SoundSet,
     TableSource,
     TextSet,
@@ -28,8 +27,9 @@ from tenor.core.learning.choices import BY_CHUNK
 from tenor.core.learning.items import Item
 from tenor.core.learning.own_features import OwnTable, table_rows
 from tenor.core.learning.space import Scaler
-from tenor.core.project.records import SPEAKER, TRANSCRIPT, Corpus, fold
-from tenor.core.work import Progress, blas_threads, cores
+from tenor.core.project.records import SPEAKER, TRANSCRIPT, Corpus, folded
+from tenor.core.runtime.arrays import Floats, Ints
+from tenor.core.runtime.work import Progress, blas_threads, cores
 
 
 def aggregated(vectors: Floats, how: str) -> Floats:
@@ -170,7 +170,7 @@ class Dataset:
         if self._by_speaker:
             speakers = defaultdict(list)
             for i, item in enumerate(self.items):
-                speakers[fold(item.value(SPEAKER))].append(i)
+                speakers[folded(item.value(SPEAKER))].append(i)
             for own in speakers.values():
                 scaler = voice_scaler([chunks[i] for i in own])
                 for i in own:
@@ -210,7 +210,7 @@ class Dataset:
                 )
             return self._materials[name]
 
-    def fit(self, spec: EncodedSet, train: Ints, job: Job, workers: int = 1) -> Fit:
+    def fit(self, spec: EncodedSet, train: Ints, job: FitContext, workers: int = 1) -> Fit:
         """See `Fits.get`."""
         return self._fits.get(spec, self.material(spec), train, job, workers)
 
@@ -236,7 +236,7 @@ class Dataset:
         if isinstance(spec, EncodedSet):
             everything, workers = np.arange(len(self.items)), cores(self.resources.jobs)
             with blas_threads(1):
-                fit = self.fit(spec, everything, Job(progress=steadied(progress)), workers)
+                fit = self.fit(spec, everything, FitContext(progress=steadied(progress)), workers)
             values, names = self.fitted_rows(fit, aggregate), fit.encoder.columns()
         elif isinstance(spec, SoundSet):
             values, names = self.rows(spec.name, aggregate), spec.load(progress).columns()

@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tenor.core.arrays import Floats, Ints
 from tenor.core.errors import TenorError
 from tenor.core.features.sets import sets_in
 from tenor.core.learning.calibration import fit_temperature, softmax
@@ -20,6 +19,7 @@ from tenor.core.learning.recipe import Cell
 from tenor.core.learning.reduction import Reduction
 from tenor.core.learning.scores import Confusion
 from tenor.core.learning.space import Block, Space
+from tenor.core.runtime.arrays import Floats, Ints
 
 Tested = tuple[Floats, dict[str, Any]]
 """The scores of a fold's test items, and what was chosen on the way to them."""

@@ -7,11 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tenor.core.arrays import Floats, Ints, runs
 from tenor.core.errors import TenorError
 from tenor.core.features.fits import Fit, steadied
 from tenor.core.features.sets import set_named, sets_in
-from tenor.core.features.spec import EncodedSet, Encoder, FrameSet, Job
+from tenor.core.features.spec import EncodedSet, Encoder, FitContext, FrameSet
 from tenor.core.learning.algebra import blocks
 from tenor.core.learning.balancing import balanced
 from tenor.core.learning.choices import BY_CHUNK
@@ -21,8 +20,9 @@ from tenor.core.learning.recipe import Recipe
 from tenor.core.learning.reduction import Reduction
 from tenor.core.learning.space import Block, Sample, Scaler, Space
 from tenor.core.learning.splits import Fold, Plan
-from tenor.core.project.records import fold as folded
-from tenor.core.work import Check, blas_threads, in_parallel, quiet
+from tenor.core.project.records import folded
+from tenor.core.runtime.arrays import Floats, Ints, runs
+from tenor.core.runtime.work import Check, blas_threads, in_parallel, quiet
 
 _BATCH = 1024
 
@@ -100,7 +100,7 @@ class Training:
         # Where there are many folds, their count says more than the steps of each fit.
         alone = progress is not quiet and (len(study.plan.folds) == 1 or not len(self.fold.test))
         report = steadied(progress) if alone else lambda *_: self.check()
-        job = Job(study.y[items], study.recipe.seed, report)
+        job = FitContext(study.y[items], study.recipe.seed, report)
         if isinstance(spec, FrameSet) and not spec.parts and self.cores > 1:
             # A fit takes one core, so the others fit the next sets that read the same frames.
             asked = (s for s in sets_in(*study.recipe.features) if isinstance(s, FrameSet))

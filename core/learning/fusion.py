@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from tenor.core.arrays import Floats
+from tenor.core.runtime.arrays import Floats
 
 _SHARPNESS = 3
 _LEAST_SHARE = 0.1

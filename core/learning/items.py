@@ -8,7 +8,6 @@ from functools import cache, lru_cache
 from itertools import accumulate
 from pathlib import Path
 
-from tenor.core.audio.media import clock
 from tenor.core.errors import TenorError
 from tenor.core.features.extraction import Span
 from tenor.core.project.consensus import MAJORITY, mostly_shared, verdicts
@@ -21,9 +20,10 @@ from tenor.core.project.records import (
     TRANSCRIPT,
     Corpus,
     Segment,
-    fold,
+    folded,
 )
 from tenor.core.project.schemes import MOST_CLASSES, is_blank, spellings
+from tenor.core.runtime.media import clock
 
 _LIKELY_TARGETS = ("emotion", "attitude", "label", "class", "arousal", "valence", "sentiment")
 _UNLIKELY_TARGETS = ("sex", "gender", "age", "take", "folder", "fold", "id")
@@ -57,12 +57,12 @@ def targets_of(corpus: Corpus) -> list[str]:
 
     def has_classes(tier: str) -> bool:
         texts = corpus.texts(tier)
-        return 2 <= len({fold(text) for text in texts if not is_blank(text)}) <= MOST_CLASSES
+        return 2 <= len({folded(text) for text in texts if not is_blank(text)}) <= MOST_CLASSES
 
     def rank(tier: str) -> int:
-        if fold(tier) in _LIKELY_TARGETS:
-            return _LIKELY_TARGETS.index(fold(tier))
-        return len(_LIKELY_TARGETS) + (fold(tier) in _UNLIKELY_TARGETS)
+        if folded(tier) in _LIKELY_TARGETS:
+            return _LIKELY_TARGETS.index(folded(tier))
+        return len(_LIKELY_TARGETS) + (folded(tier) in _UNLIKELY_TARGETS)
 
     return sorted(
         (
@@ -179,8 +179,8 @@ def _with_stories(items: list[Item]) -> list[Item]:
     """Join each story's chunks into one item, unless the labels belong to the chunks."""
     stories: dict[object, list[Item]] = defaultdict(list)
     for i, item in enumerate(items):
-        story = fold(item.value(STORY))
-        stories[(story, fold(item.value(SPEAKER))) if story else i].append(item)
+        story = folded(item.value(STORY))
+        stories[(story, folded(item.value(SPEAKER))) if story else i].append(item)
     if any(len({each.label for each in own} - {""}) > 1 for own in stories.values()):
         return items
     return [_joined(own) if own[0].value(STORY) else own[0] for own in stories.values()]

@@ -6,22 +6,19 @@ from typing import Any, Literal
 
 import numpy as np
 
-from tenor.core.arrays import Floats
 from tenor.core.features.fits import reading_of
 from tenor.core.features.sets import set_named, sets_in
 from tenor.core.features.spec import Encoder, FeatureSet, Reader, TextSet
-from tenor.core.learning.calibration import fit_threshold, softmax
+from tenor.core.learning.calibration import softmax
 from tenor.core.learning.choices import BY_CHUNK, LATE
 from tenor.core.learning.classifiers.machines import Machine
-from tenor.core.learning.dataset import aggregated, pooled, stretched
-from tenor.core.learning.experiment import Experiment
+from tenor.core.learning.dataset import Dataset, aggregated, pooled, stretched
+from tenor.core.learning.fitting import Fitted
 from tenor.core.learning.fusion import joined
 from tenor.core.learning.recipe import Cell, Recipe
 from tenor.core.learning.reduction import Reduction
-from tenor.core.learning.results import library_versions
 from tenor.core.learning.space import Scaler, squared_distances
-from tenor.core.project.records import SPEAKER, fold
-from tenor.core.project.schemes import classes_of
+from tenor.core.runtime.arrays import Floats
 
 Status = Literal["ok", "not sure", "no speech"]
 
@@ -147,13 +144,9 @@ class Model:
         return self.answer(softmax(self.scores(chunks, text), self.temperature)[0])
 
 
-def model_from(experiment: Experiment, cell: Cell) -> Model:
-    """Train a cell on every labelled item, and calibrate it on its held-out predictions."""
-    if not (cell in experiment.results and experiment.results[cell].finished):
-        experiment.evaluate()
-    result = experiment.results[cell]
-    fitted = experiment.fit_all(cell)
-    parts, data = [], experiment.study.dataset
+def parts_of(fitted: Fitted, data: Dataset) -> list[Part]:
+    """Take from a fit all that it needs to answer without its training fold."""
+    parts = []
     for prepared, machine, _, temperature in fitted.members:
         inputs = [
             Input(
@@ -164,23 +157,4 @@ def model_from(experiment: Experiment, cell: Cell) -> Model:
         basis = prepared.sample.values if machine.reads == "distances" else None
         machine = machine.portable(prepared.sample)
         parts.append(Part(inputs, prepared.reduction, machine, basis, temperature))
-    corpus, setup = experiment.corpus, result.setup
-    colours = {fold(each.name): each.colour for each in classes_of(corpus, setup.recipe.target)}
-    labelled = [item for item in setup.items if item.label]
-    return Model(
-        classes=setup.classes,
-        colours=[colours[fold(name)] for name in setup.classes],
-        recipe=setup.recipe,
-        cell=fitted.cell,
-        parts=parts,
-        temperature=result.temperature,
-        threshold=fit_threshold(result.probabilities[result.tested], setup.truth[result.tested]),
-        score=result.summary(),
-        trained_on={
-            "name": corpus.name,
-            "items": len(labelled),
-            "speakers": len({fold(item.value(SPEAKER)) for item in labelled} - {""}),
-            "synthetic": corpus.synthetic,
-        },
-        versions=library_versions(),
-    )
+    return parts

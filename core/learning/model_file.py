@@ -13,7 +13,7 @@ from tenor.core.learning.model import Input, Model, Part
 from tenor.core.learning.recipe import Cell, Recipe
 from tenor.core.learning.reduction import Reduction
 from tenor.core.learning.space import Scaler
-from tenor.core.packing import pack, unpack
+from tenor.core.runtime.packing import pack, unpack
 
 SUFFIX = ".tenormodel"
 FORMAT_VERSION = 2

@@ -7,7 +7,6 @@ from pathlib import PurePosixPath
 
 import numpy as np
 
-from tenor.core.arrays import Floats
 from tenor.core.errors import FileError, Skipped
 from tenor.core.features.cache import Chunks
 from tenor.core.features.extraction import Features
@@ -15,15 +14,16 @@ from tenor.core.features.spec import TableSource
 from tenor.core.formats.columns import names_media
 from tenor.core.formats.feature_reading import read_features
 from tenor.core.learning.items import Item
-from tenor.core.project.records import Corpus, fold
-from tenor.core.work import Progress
+from tenor.core.project.records import Corpus, folded
+from tenor.core.runtime.arrays import Floats
+from tenor.core.runtime.work import Progress
 
 _Name = tuple[str, ...]
 """A file's name without its extension, then its folders from the inside out."""
 
 
 def _name(text: str) -> _Name:
-    path = PurePosixPath(fold(text).replace("\\", "/"))
+    path = PurePosixPath(folded(text).replace("\\", "/"))
     last = path.stem if names_media(path.name) or path.suffix == ".txt" else path.name
     return (last, *path.parent.parts[::-1])
 

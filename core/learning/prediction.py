@@ -6,10 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from tenor.core.arrays import Floats
-from tenor.core.audio.recognition import Recogniser
 from tenor.core.audio.sound import Sound
-from tenor.core.audio.speech import Detector
 from tenor.core.errors import FileError, TenorError
 from tenor.core.features.extraction import Extraction, Resources, Span, frames_by_chunk
 from tenor.core.features.sets import sound_sets
@@ -18,7 +15,10 @@ from tenor.core.formats.text import read_text
 from tenor.core.learning.dataset import voice_scaler
 from tenor.core.learning.model import NO_SPEECH, Model, Prediction
 from tenor.core.learning.own_features import OwnTable
-from tenor.core.work import blas_threads, cores, in_parallel
+from tenor.core.runtime.arrays import Floats
+from tenor.core.runtime.work import blas_threads, cores, in_parallel
+from tenor.core.speech.detection import Detector
+from tenor.core.speech.recognition import Recogniser
 
 VOICE_SAMPLE = 10
 """The chunks of one voice that a model with speaker normalisation needs to hear."""

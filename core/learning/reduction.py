@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tenor.core.arrays import Floats
 from tenor.core.learning.space import Sample
+from tenor.core.runtime.arrays import Floats
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tenor.core.arrays import Floats, Ints
+from tenor.core.runtime.arrays import Floats, Ints
 
 
 @dataclass(frozen=True)

@@ -6,9 +6,9 @@ from typing import Any, Generic, Literal, TypeVar
 
 import numpy as np
 
-from tenor.core.arrays import Floats, Ints
 from tenor.core.learning.algebra import gram_of
-from tenor.core.work import Check, unchecked
+from tenor.core.runtime.arrays import Floats, Ints
+from tenor.core.runtime.work import Check, unchecked
 
 GRAM_ROWS = 8000
 """Up to this many training rows, their Gram matrix is kept."""

@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from tenor.core.arrays import Ints
 from tenor.core.errors import TenorError
 from tenor.core.formats.layouts import PARTITIONS
 from tenor.core.learning.items import Item
-from tenor.core.project.records import PARTITION, SOURCE, SPEAKER, STORY, fold
+from tenor.core.project.records import PARTITION, SOURCE, SPEAKER, STORY, folded
 from tenor.core.project.schemes import natural
+from tenor.core.runtime.arrays import Ints
 
 _EACH_IN_TURN = 12
 _GROUPED_FOLDS = 10
@@ -166,7 +166,11 @@ def plan_folds(
 
     def linked(*tiers: str) -> Ints:
         return _linked(
-            (*item.recordings, *own, *((t, fold(v)) for t in tiers for v in item.values.get(t, ())))
+            (
+                *item.recordings,
+                *own,
+                *((t, folded(v)) for t in tiers for v in item.values.get(t, ())),
+            )
             for item, own in zip(items, sounds, strict=True)
         )
 
@@ -247,7 +251,7 @@ def _by_column(
 ) -> tuple[list[Fold], str]:
     if mixed := [items[i].name for i in labelled if len(items[i].values.get(column, ())) > 1]:
         raise TenorError(f"{mixed[0]} has more than one value in column {column}.")
-    texts = [fold(items[i].value(column)) for i in labelled]
+    texts = [folded(items[i].value(column)) for i in labelled]
     values = np.array([PARTITIONS.get(text, text) for text in texts])
     if blank := int((values == "").sum()):
         notes.append(f"{blank} items have no {column}, and were left out.")
@@ -285,7 +289,9 @@ def _by_partition(
 ) -> tuple[list[Fold], str, Fold]:
     """A challenge's protocol, on the corpus's own partitions or else on thirds."""
     labelled = np.flatnonzero(y >= 0)
-    names = np.array([PARTITIONS.get(fold(item.value(PARTITION)), "") for item in items])[labelled]
+    names = np.array([PARTITIONS.get(folded(item.value(PARTITION)), "") for item in items])[
+        labelled
+    ]
     if not {"train", "dev"} <= set(names.tolist()):
         if len(np.unique(units[labelled])) < 3:
             raise TenorError("Train, dev and test need partitions, or three speakers or more.")

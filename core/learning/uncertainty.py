@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tenor.core.arrays import Floats, Ints
+from tenor.core.runtime.arrays import Floats, Ints
 
 LEVEL = 0.05
 

@@ -3,8 +3,8 @@
 import numpy as np
 import soxr
 
-from tenor.core.arrays import Floats
-from tenor.core.audio.media import RATE
+from tenor.core.runtime.arrays import Floats
+from tenor.core.runtime.media import RATE
 
 _FADE = RATE // 200
 

@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from tenor.core.arrays import Floats
 from tenor.core.learning.choices import BY_CHUNK
 from tenor.core.learning.classifiers.machines import Linear, Machine
 from tenor.core.learning.model import Model
 from tenor.core.learning.prediction import Heard
+from tenor.core.runtime.arrays import Floats
 
 _PASSES = 30
 _ODDS = 4.0

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tenor.core.arrays import Floats
-from tenor.core.audio.media import RATE
-from tenor.core.audio.speech import MAINS, OFF, ON, WINDOW, Detector, audible, hums
+from tenor.core.runtime.arrays import Floats
+from tenor.core.runtime.media import RATE
+from tenor.core.speech.detection import MAINS, OFF, ON, WINDOW, Detector, audible, hums
 
 PAUSE = round(0.6 * RATE)
 """The silence that ends a stretch."""

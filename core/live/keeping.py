@@ -4,8 +4,6 @@ from collections.abc import Mapping, Sequence
 from contextlib import closing
 
 from tenor.core.audio.chunks import SHORTEST_SECONDS
-from tenor.core.audio.media import RATE
-from tenor.core.audio.recognition import DEFAULT_RECOGNISER
 from tenor.core.audio.tape import Tape, tape_path
 from tenor.core.formats.names import distinct
 from tenor.core.live.library import LiveModel, free_path
@@ -24,6 +22,8 @@ from tenor.core.project.records import (
     Tier,
 )
 from tenor.core.project.store import Project
+from tenor.core.runtime.media import RATE
+from tenor.core.speech.recognition import DEFAULT_RECOGNISER
 
 
 class _Additions:

@@ -8,9 +8,6 @@ from pathlib import Path
 
 import numpy as np
 
-from tenor.core.arrays import Floats
-from tenor.core.audio.media import RATE
-from tenor.core.audio.recognition import DEFAULT_RECOGNISER, Recogniser, download_size
 from tenor.core.audio.sound import Sound
 from tenor.core.errors import FileError, TenorError
 from tenor.core.features.extraction import Resources
@@ -23,10 +20,13 @@ from tenor.core.live.conditions import hum
 from tenor.core.live.correction import can_correct, corrected
 from tenor.core.live.teaching import Lesson
 from tenor.core.live.workers import hear
-from tenor.core.places import home_folder
-from tenor.core.project.records import Class, fold
+from tenor.core.project.records import Class, folded
 from tenor.core.project.schemes import LEVELS, coloured
-from tenor.core.work import Progress, quiet
+from tenor.core.runtime.arrays import Floats
+from tenor.core.runtime.media import RATE
+from tenor.core.runtime.places import home_folder
+from tenor.core.runtime.work import Progress, quiet
+from tenor.core.speech.recognition import DEFAULT_RECOGNISER, Recogniser, download_size
 
 AXES = ("valence", "arousal")
 
@@ -109,8 +109,8 @@ class LiveModel:
     @property
     def axis(self) -> str | None:
         """`valence` or `arousal`, if the model gives levels of one of them."""
-        levels = {fold(name) for name in self.model.classes} <= set(LEVELS)
-        return next((a for a in AXES if levels and a in fold(self.model.recipe.target)), None)
+        levels = {folded(name) for name in self.model.classes} <= set(LEVELS)
+        return next((a for a in AXES if levels and a in folded(self.model.recipe.target)), None)
 
     @cached_property
     def listener(self) -> Listener:

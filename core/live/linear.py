@@ -5,15 +5,15 @@ from typing import Any
 
 import numpy as np
 
-from tenor.core.arrays import Floats, Ints
+from tenor.core.experiments.results import Result, Setup, library_versions
 from tenor.core.learning.calibration import fit_threshold
 from tenor.core.learning.classifiers.linear import lda
 from tenor.core.learning.classifiers.machines import Linear, Settings
 from tenor.core.learning.model import Input, Model, Part
 from tenor.core.learning.recipe import Recipe
-from tenor.core.learning.results import Result, Setup, library_versions
 from tenor.core.learning.space import Block, Sample, Scaler, Space
-from tenor.core.work import unchecked
+from tenor.core.runtime.arrays import Floats, Ints
+from tenor.core.runtime.work import unchecked
 
 Trained = tuple[Scaler, Linear]
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from tenor.core.learning.model import NO_SPEECH, Prediction
 from tenor.core.live.workers import Caption, Reading
-from tenor.core.project.records import fold
+from tenor.core.project.records import folded
 from tenor.core.project.schemes import LEVELS
 
 SECONDS_SHOWN = 12
@@ -17,7 +17,7 @@ _CAPTION_SECONDS = 8
 _EASING_SECONDS = 0.12
 
 
-class Run(NamedTuple):
+class Stretch(NamedTuple):
     """A span of the ribbon over which the answer stayed the same."""
 
     start: float
@@ -27,7 +27,7 @@ class Run(NamedTuple):
 
 def level_of(prediction: Prediction) -> float:
     """Return the expected level, from -1 for low to 1 for high."""
-    return sum(p * (LEVELS.index(fold(name)) - 1) for name, p in prediction.probabilities.items())
+    return sum(p * (LEVELS.index(folded(name)) - 1) for name, p in prediction.probabilities.items())
 
 
 class Scene:
@@ -42,7 +42,7 @@ class Scene:
     def __init__(self) -> None:
         self.now = 0.0
         self.answer: Prediction | None = NO_SPEECH
-        self.runs: deque[Run] = deque(maxlen=20 * SECONDS_SHOWN)
+        self.runs: deque[Stretch] = deque(maxlen=20 * SECONDS_SHOWN)
         self.bars: dict[str, float] = {}
         self.trail: deque[tuple[float, float, float]] = deque(maxlen=60 * TRAIL_SECONDS)
         self.captions: deque[tuple[float, Caption]] = deque(maxlen=4)
@@ -60,7 +60,7 @@ class Scene:
             before = runs[-1].prediction
             same = (before.label, before.status) == (answer.label, answer.status)
             start = runs.pop().start if same else runs[-1].end
-        runs.append(Run(start, reading.end, answer))
+        runs.append(Stretch(start, reading.end, answer))
 
     def add_level(self, axis: str, reading: Reading) -> None:
         self._levels[axis], self._levelled = level_of(reading.prediction), self.now

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from tenor.core.arrays import Floats
-from tenor.core.audio.media import RATE
 from tenor.core.errors import TenorError
 from tenor.core.live.teaching import FEWEST_TAKES, Example
 from tenor.core.project.records import Class
 from tenor.core.project.schemes import MOST_CLASSES
+from tenor.core.runtime.arrays import Floats
+from tenor.core.runtime.media import RATE
 
 SENTENCES = (
     "We are meeting on Tuesday at half past ten.",

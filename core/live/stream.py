@@ -8,16 +8,16 @@ from pathlib import Path
 
 import numpy as np
 
-from tenor.core.arrays import Floats
 from tenor.core.audio.capture import Capture, Source
-from tenor.core.audio.media import RATE
-from tenor.core.audio.recognition import Recogniser
 from tenor.core.audio.tape import Tape
 from tenor.core.features.gammatone import CHANNELS, HOP, Filterbank
 from tenor.core.learning.prediction import Listener
 from tenor.core.live.gate import Gate, Stretch
 from tenor.core.live.ring import Ring
 from tenor.core.live.workers import Caption, Captioner, Predictor, Reading, Worker
+from tenor.core.runtime.arrays import Floats
+from tenor.core.runtime.media import RATE
+from tenor.core.speech.recognition import Recogniser
 
 REMEMBERED_SECONDS = 60
 """Unless it is being recorded, sound is gone after this long."""

@@ -7,14 +7,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tenor.core.arrays import Floats, Ints
 from tenor.core.audio.sound import Sound
 from tenor.core.errors import FileError, TenorError
+from tenor.core.experiments.results import Result
 from tenor.core.features.extraction import Extraction, Resources, Span
 from tenor.core.features.sets import sets_in, sound_sets
 from tenor.core.learning.classifiers.machines import Linear
 from tenor.core.learning.model import Model
-from tenor.core.learning.results import Result
 from tenor.core.learning.space import Scaler
 from tenor.core.live import voices
 from tenor.core.live.linear import (
@@ -25,9 +24,10 @@ from tenor.core.live.linear import (
     recipe_for,
     scores_of,
 )
-from tenor.core.packing import pack, unpack
 from tenor.core.project.records import Class
-from tenor.core.work import Progress, quiet
+from tenor.core.runtime.arrays import Floats, Ints
+from tenor.core.runtime.packing import pack, unpack
+from tenor.core.runtime.work import Progress, quiet
 
 FEWEST_TAKES = 2
 UNPROMPTED = -1

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import numpy as np
 
-from tenor.core.arrays import Floats, Ints
 from tenor.core.learning.space import Scaler
-from tenor.core.packing import pack, unpack
+from tenor.core.runtime.arrays import Floats, Ints
+from tenor.core.runtime.packing import pack, unpack
 
 FEATURES = "whisper-base"
 PATH = Path(str(files("tenor.resources") / "models" / "voices.tenorprior"))

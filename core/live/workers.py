@@ -14,16 +14,16 @@ from typing import Protocol
 
 import numpy as np
 
-from tenor.core.arrays import Floats
 from tenor.core.audio.chunks import SHORTEST_SECONDS
-from tenor.core.audio.media import RATE
-from tenor.core.audio.recognition import Recogniser
 from tenor.core.audio.sound import Sound
 from tenor.core.errors import explain
 from tenor.core.features.extraction import Span
 from tenor.core.learning.model import Prediction
 from tenor.core.learning.prediction import VOICE_SAMPLE, Heard, Listener
 from tenor.core.live.gate import Stretch
+from tenor.core.runtime.arrays import Floats
+from tenor.core.runtime.media import RATE
+from tenor.core.speech.recognition import Recogniser
 
 UPDATES_A_SECOND = 10
 WINDOW = 3 * RATE

@@ -3,14 +3,14 @@
 from dataclasses import replace
 
 from tenor.core.project.consensus import voice
-from tenor.core.project.records import RECOGNISED, ROLES, Corpus, Segment, fold
+from tenor.core.project.records import RECOGNISED, ROLES, Corpus, Segment, folded
 
 OWN_ORIGINS = ("person", "accepted")
 """Those of an annotator's own labels."""
 
 
 def is_own(segment: Segment, annotator: str) -> bool:
-    return segment.origin in OWN_ORIGINS and fold(voice(segment)) == fold(annotator)
+    return segment.origin in OWN_ORIGINS and folded(voice(segment)) == folded(annotator)
 
 
 def hidden(segment: Segment, annotator: str) -> Segment:

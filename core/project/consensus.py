@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from tenor.core.project.records import Corpus, Origin, Segment, fold
+from tenor.core.project.records import Corpus, Origin, Segment, folded
 from tenor.core.project.schemes import is_blank
 
 MAJORITY, SETTLED, IMPORTED = "majority", "settled", "imported"
@@ -108,7 +108,7 @@ def verdict(group: Sequence[Segment], whose: str = MAJORITY) -> Verdict:
     """
     said = [each for each in group if each.origin != "model" and not is_blank(each.text)]
     if whose not in (MAJORITY, SETTLED):
-        said = [each for each in said if fold(voice(each)) == fold(whose)]
+        said = [each for each in said if folded(voice(each)) == folded(whose)]
     for origins in (("settled",), ("person",), ("accepted",), ("import",)):
         if voters := [each for each in said if each.origin in origins]:
             break
@@ -116,10 +116,10 @@ def verdict(group: Sequence[Segment], whose: str = MAJORITY) -> Verdict:
         return Verdict(group[0]._replace(text=""))
     winner = voters[0]
     if len(voters) > 1:
-        (label, most), *others = Counter(fold(each.text) for each in voters).most_common()
+        (label, most), *others = Counter(folded(each.text) for each in voters).most_common()
         if others and (whose == SETTLED or others[0][1] == most):
             return Verdict(winner._replace(text=""), disputed=True)
-        winner = next(each for each in voters if fold(each.text) == label)
+        winner = next(each for each in voters if folded(each.text) == label)
     return Verdict(winner, suggested=winner.origin == "accepted")
 
 

@@ -10,8 +10,6 @@ from typing import Any, cast
 from urllib.parse import quote
 
 from tenor.core.errors import FileError
-from tenor.core.guard import PROJECT_MARK
-from tenor.core.places import replacing
 from tenor.core.project.records import (
     UNTRACKED,
     Class,
@@ -24,6 +22,8 @@ from tenor.core.project.records import (
     Tier,
     tier_spelling,
 )
+from tenor.core.runtime.guard import PROJECT_MARK
+from tenor.core.runtime.places import replacing
 
 SUFFIX = ".tenor"
 _UPGRADES = {

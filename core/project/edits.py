@@ -7,7 +7,7 @@ from collections.abc import Collection, Mapping
 from pathlib import Path
 
 from tenor.core.errors import TenorError
-from tenor.core.project.records import ROLES, Corpus, Record, Segment, Tier, fold, tier_spelling
+from tenor.core.project.records import ROLES, Corpus, Record, Segment, Tier, folded, tier_spelling
 from tenor.core.project.store import Project
 from tenor.core.project.versions import left_out
 
@@ -31,7 +31,7 @@ def set_values(
         for key in recordings
         for each in held.get(key, ())
         if each.start is None
-        and (name in ROLES or fold(each.author) == fold(author) or not (each.author or text))
+        and (name in ROLES or folded(each.author) == folded(author) or not (each.author or text))
     ]
     add: list[Record] = [] if found else [Tier(project.new_id(), name)]
     if text.strip():

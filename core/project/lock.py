@@ -8,7 +8,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from tenor.core.errors import FileError
-from tenor.core.project.records import fold
+from tenor.core.project.records import folded
 
 
 class Lock:
@@ -17,7 +17,7 @@ class Lock:
     def __init__(self, project: Path) -> None:
         real = project.resolve()
         # On macOS and Windows, names that differ in letter case or Unicode form are one file.
-        name = hashlib.sha256(os.fsencode(fold(real.name))).hexdigest()[:16]
+        name = hashlib.sha256(os.fsencode(folded(real.name))).hexdigest()[:16]
         self._path = real.with_name(f".tenor-{name}.lock")
         self._lock = FileLock(self._path, thread_local=False)
         self.held = True

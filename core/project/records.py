@@ -28,14 +28,14 @@ of edits."""
 Origin = Literal["import", "person", "model", "accepted", "settled"]
 
 
-def fold(text: str) -> str:
+def folded(text: str) -> str:
     """Return the form in which two spellings of a label or a name are equal."""
     return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
 
 
 def tier_spelling(name: str) -> str:
     """Return the name to store for a tier. A `Speaker` must be the `speaker` that splits use."""
-    return fold(name) if fold(name) in (*ROLES, RECOGNISED) else " ".join(name.split())
+    return folded(name) if folded(name) in (*ROLES, RECOGNISED) else " ".join(name.split())
 
 
 class Recording(NamedTuple):
@@ -232,8 +232,8 @@ class Corpus:
         """Find a tier by its name or its header, exactly or else in any letter case."""
         ranked = (
             *(tier for tier in self.tiers if tier.name == name),
-            *(tier for tier in self.tiers if fold(tier.name) == fold(name)),
-            *(tier for tier in self.tiers if tier.header and fold(tier.header) == fold(name)),
+            *(tier for tier in self.tiers if folded(tier.name) == folded(name)),
+            *(tier for tier in self.tiers if tier.header and folded(tier.header) == folded(name)),
         )
         return ranked[0] if ranked else None
 

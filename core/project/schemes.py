@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from tenor.core.project.records import FREE_TEXT, ROLES, WORDS, Class, Corpus, fold
+from tenor.core.project.records import FREE_TEXT, ROLES, WORDS, Class, Corpus, folded
 
 LEVELS = ("low", "medium", "high")
 BUILT_IN = {
@@ -38,19 +38,19 @@ def spellings(tier: str, labels: Iterable[str]) -> dict[str, str]:
     chosen: dict[str, str] = {}
     for label in sorted(counts, key=lambda each: (counts[each], each), reverse=True):
         if not is_blank(label):
-            chosen.setdefault(fold(label), " ".join(label.split()))
-    if BUILT_IN.get(fold(tier)) == LEVELS:
+            chosen.setdefault(folded(label), " ".join(label.split()))
+    if BUILT_IN.get(folded(tier)) == LEVELS:
         short = dict(zip("lmh", LEVELS, strict=True)) | {level: level for level in LEVELS}
         if {"0", "1", "2"} <= chosen.keys():
             short |= zip("012", LEVELS, strict=True)
         if chosen.keys() <= short.keys():
             chosen = short
-    return {label: chosen.get(fold(label), "") for label in counts}
+    return {label: chosen.get(folded(label), "") for label in counts}
 
 
 def natural(name: str) -> tuple[int, float, str]:
     """Sort key: low before medium before high, and 2 before 10."""
-    key = fold(name)
+    key = folded(name)
     if key in LEVELS:
         return 0, LEVELS.index(key), key
     if key.removeprefix("-").replace(".", "", 1).isdecimal():
@@ -71,8 +71,8 @@ def classes_of(corpus: Corpus, tier: str) -> Sequence[Class]:
     scheme = corpus.scheme_of(tier)
     listed = scheme.classes if scheme else ()
     typed = corpus.texts(tier)
-    known = {fold(each.name) for each in listed} | {""}
-    others = {name for name in spellings(tier, typed).values() if fold(name) not in known}
+    known = {folded(each.name) for each in listed} | {""}
+    others = {name for name in spellings(tier, typed).values() if folded(name) not in known}
     names = [*(each.name for each in listed), *sorted(others, key=natural)]
     return (*listed, *coloured(names)[len(listed) :])
 
@@ -85,7 +85,7 @@ def holds_text(corpus: Corpus, name: str) -> bool:
     if tier.scheme or tier.name in WORDS:
         return tier.scheme in (FREE_TEXT, "")
     texts = corpus.texts(tier.name)
-    return len(texts) > 10 * MOST_CLASSES or len(set(map(fold, texts))) > MOST_CLASSES
+    return len(texts) > 10 * MOST_CLASSES or len(set(map(folded, texts))) > MOST_CLASSES
 
 
 def is_shared(corpus: Corpus, tier: str) -> bool:

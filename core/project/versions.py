@@ -9,7 +9,7 @@ from collections.abc import Collection
 from hashlib import blake2b
 
 from tenor.core.project.consensus import voice
-from tenor.core.project.records import Recording, Removal, Segment, Tier, fold
+from tenor.core.project.records import Recording, Removal, Segment, Tier, folded
 
 _BITS = 62
 _random = random.Random()
@@ -30,7 +30,7 @@ def version_of(segment: Segment, recording: Recording) -> int:
         return segment.version
     span = "" if segment.start is None else f"{segment.start:.3f} {segment.end:.3f}"
     marks = segment.author, segment.origin, segment.note, "?" * segment.unsure
-    return digest(recording.name, fold(segment.tier), span, segment.text, *marks)
+    return digest(recording.name, folded(segment.tier), span, segment.text, *marks)
 
 
 def pinned(segment: Segment, recording: Recording) -> Segment:
@@ -69,7 +69,7 @@ def path_mark(path: str) -> int:
 def marks_of(record: Recording | Tier) -> list[int]:
     """Return the versions by which an import knows a recording or a tier that was removed."""
     if isinstance(record, Tier):
-        return [digest("tier", fold(name)) for name in (record.name, *record.formerly)]
+        return [digest("tier", folded(name)) for name in (record.name, *record.formerly)]
     by_name = digest("recording", record.name, f"{record.seconds:.2f}")
     return [by_name, path_mark(record.path)] if record.path else [by_name]
 

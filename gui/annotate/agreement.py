@@ -7,8 +7,8 @@ from PySide6.QtWidgets import QDialog, QListWidget, QPushButton, QWidget
 
 from tenor.core.annotation import editing
 from tenor.core.annotation.agreement import Agreement, Unit
-from tenor.core.audio.media import clock
 from tenor.core.project.schemes import classes_of
+from tenor.core.runtime.media import clock
 from tenor.core.wording import counted
 from tenor.gui.annotate.desk import Desk
 from tenor.gui.jobs import Job

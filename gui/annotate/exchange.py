@@ -16,8 +16,8 @@ from tenor.core.project.database import SUFFIX
 from tenor.core.project.proposal import Applied, Proposal
 from tenor.core.project.records import Corpus
 from tenor.core.project.store import read_project
+from tenor.core.runtime.work import Progress
 from tenor.core.wording import counted
-from tenor.core.work import Progress
 from tenor.gui.annotate.desk import Desk
 from tenor.gui.jobs import Work
 from tenor.gui.widgets import dialogs

@@ -9,11 +9,11 @@ from PySide6.QtWidgets import QDoubleSpinBox, QWidget
 
 from tenor.core.annotation import assistance
 from tenor.core.annotation.assistance import Found, Method
-from tenor.core.audio.recognition import LANGUAGES, RECOGNISERS, Recogniser, download_size
 from tenor.core.errors import Skipped
 from tenor.core.project.records import Recording
+from tenor.core.runtime.work import Progress
+from tenor.core.speech.recognition import LANGUAGES, RECOGNISERS, Recogniser, download_size
 from tenor.core.wording import counted
-from tenor.core.work import Progress
 from tenor.gui.annotate.desk import Desk
 from tenor.gui.annotate.tier_dialogs import NewTierDialog
 from tenor.gui.widgets.basic import Choice, label

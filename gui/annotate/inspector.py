@@ -3,9 +3,9 @@
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
 from tenor.core.annotation.board import Slot
-from tenor.core.audio.media import clock
 from tenor.core.project.consensus import voice
 from tenor.core.project.records import WORDS
+from tenor.core.runtime.media import clock
 from tenor.gui.annotate.desk import Desk
 from tenor.gui.widgets.basic import Elided, column, disable, on_key, row
 

@@ -7,7 +7,7 @@ from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QAbstractButton, QMainWindow, QSplitter, QWidget
 
 from tenor.core.learning.items import targets_of
-from tenor.core.project.records import fold
+from tenor.core.project.records import folded
 from tenor.gui.annotate.agreement import AgreementDialog
 from tenor.gui.annotate.commands import commands
 from tenor.gui.annotate.desk import Desk
@@ -117,7 +117,7 @@ class AnnotatePage(ProjectPage):
             n: self.tracks.get(n) or TierTrack(desk, n) for n in names[at:][:_MOST_TRACKS]
         }
         for name, track in self.tracks.items():
-            colours = {fold(each.name): each.colour for each in self.panel.classes_on(name)}
+            colours = {folded(each.name): each.colour for each in self.panel.classes_on(name)}
             slots = desk.board(name).slots(desk.recording or 0)
             track.show_slots(slots, colours, self.timeline.canvas.seconds)
         self.timeline.set_tracks(list(self.tracks.values()))

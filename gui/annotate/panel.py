@@ -12,7 +12,7 @@ from tenor.core.annotation import editing
 from tenor.core.annotation.agreement import annotators
 from tenor.core.annotation.board import Board
 from tenor.core.project.blind import OWN_ORIGINS
-from tenor.core.project.records import Class, fold
+from tenor.core.project.records import Class, folded
 from tenor.core.project.schemes import classes_of
 from tenor.gui import theme
 from tenor.gui.annotate.desk import Desk
@@ -210,7 +210,7 @@ class Panel(QWidget):
             if tier == self._desk.tier and corpus is self._desk.session.corpus:
                 self._show_classes(classes)
                 for each in self.buttons:
-                    each.count = counts[fold(each.shown.name)]
+                    each.count = counts[folded(each.shown.name)]
                     each.update()
                 left = f"{counts['']:,} still to label" if counts[""] else ""
                 left = "T types the words of the selected segment." if live.words else left

@@ -20,8 +20,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from tenor.core.audio.media import is_media
-from tenor.core.project.records import fold
+from tenor.core.project.records import folded
+from tenor.core.runtime.media import is_media
 from tenor.gui import theme
 from tenor.gui.annotate.desk import Desk
 from tenor.gui.widgets.basic import column, tip
@@ -99,13 +99,13 @@ class RecordingList(QWidget):
         view.selectionModel().currentRowChanged.connect(self._chosen)
 
     def refresh(self) -> None:
-        desk, wanted = self._desk, fold(self.search.text())
+        desk, wanted = self._desk, folded(self.search.text())
         recordings = desk.session.corpus.recordings
         if recordings is not self._listed[0] or wanted != self._listed[1]:
             self._listed = recordings, wanted
             self.model.beginResetModel()
             desk.order = [
-                k for k, each in recordings.items() if not wanted or wanted in fold(each.name)
+                k for k, each in recordings.items() if not wanted or wanted in folded(each.name)
             ]
             self.model.endResetModel()
         if desk.recording in desk.order:

@@ -8,7 +8,7 @@ from PySide6.QtGui import QColor, QPainter
 
 from tenor.core.annotation.board import Slot
 from tenor.core.annotation.editing import SHORTEST
-from tenor.core.project.records import fold
+from tenor.core.project.records import folded
 from tenor.gui import theme
 from tenor.gui.annotate.desk import Desk
 from tenor.gui.timeline.axis import Axis
@@ -19,12 +19,12 @@ _GRIP = 5
 
 def _mark(desk: Desk, tier: str, colours: Mapping[str, str], seconds: float, slot: Slot) -> Mark:
     start, end = slot.span or (0, seconds)
-    text, colour, tentative = slot.text, colours.get(fold(slot.text), ""), False
+    text, colour, tentative = slot.text, colours.get(folded(slot.text), ""), False
     if slot.disputed:
         text, colour, tentative = "disputed", theme.colours.wrong, True
     elif not text and tier == desk.tier and (guess := desk.suggestion(slot)):
         text = f"{guess.label}?" + (f" {guess.confidence:.0%}" if guess.confidence else "")
-        colour, tentative = colours.get(fold(guess.label), ""), True
+        colour, tentative = colours.get(folded(guess.label), ""), True
     if slot.own and (slot.own.unsure or slot.own.note):
         text = f"{text}{' (unsure)' * slot.own.unsure}{' *' * bool(slot.own.note)}"
     return Mark(start, end, text, colour, tentative, slot.place)

@@ -14,13 +14,13 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QWidget
 
-from tenor.core.arrays import Floats
-from tenor.core.bench.item_map import Atlas, colouring, inside, item_map, map_sets
+from tenor.core.display.item_map import Atlas, colouring, inside, item_map, map_sets
+from tenor.core.experiments.checks import default_features
 from tenor.core.features.extraction import Resources
 from tenor.core.features.sets import set_named
-from tenor.core.learning.checks import default_features
 from tenor.core.learning.items import targets_of
 from tenor.core.project.records import SPEAKER, Corpus
+from tenor.core.runtime.arrays import Floats
 from tenor.gui import theme
 from tenor.gui.jobs import Job
 from tenor.gui.session import Session

@@ -18,7 +18,7 @@ from tenor.core.formats.importing import SYNTHETIC_NOTE
 from tenor.core.project import edits
 from tenor.core.project.blind import blinded
 from tenor.core.project.consensus import verdicts
-from tenor.core.project.records import SPEAKER, Recording, fold
+from tenor.core.project.records import SPEAKER, Recording, folded
 from tenor.core.wording import counted
 from tenor.gui.data.item_map import ItemMap
 from tenor.gui.data.side import Counts, Filters
@@ -253,7 +253,7 @@ class DataPage(ProjectPage):
             for each, *_ in verdicts(listing.corpus.by_tier[listing.target].get(recording.id, ())):
                 if each.start is not None and each.end is not None:
                     marks.append(
-                        Mark(each.start, each.end, each.text, colours.get(fold(each.text), ""))
+                        Mark(each.start, each.end, each.text, colours.get(folded(each.text), ""))
                     )
         track = SpanTrack(listing.target if listing else "")
         track.set_marks(marks)

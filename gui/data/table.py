@@ -6,9 +6,9 @@ from typing import Any
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
 from PySide6.QtGui import QIcon
 
-from tenor.core.audio.media import clock
 from tenor.core.display.overview import FIXED_COLUMNS, Listing
-from tenor.core.project.records import Recording, fold
+from tenor.core.project.records import Recording, folded
+from tenor.core.runtime.media import clock
 from tenor.gui import theme
 from tenor.gui.widgets.basic import dot, tip
 
@@ -82,7 +82,7 @@ class Recordings(QAbstractTableModel):
         if role != Role.DecorationRole:
             return text[:200] if role == Role.DisplayRole else text
         if self.tier(index.column()) == self.listing.target:
-            colour = self.listing.colours.get(fold(text))
+            colour = self.listing.colours.get(folded(text))
             if colour and colour not in self._dots:
                 self._dots[colour] = dot(colour)
             return self._dots.get(colour or "")

@@ -3,11 +3,11 @@
 from functools import partial
 from typing import Any
 
-from tenor.core.bench.figures import confusion_figure
-from tenor.core.bench.sheets import interval_text, standing_text
-from tenor.core.learning.results import Result
-from tenor.core.project.records import fold
+from tenor.core.experiments.results import Result
+from tenor.core.project.records import folded
 from tenor.core.project.schemes import PALETTE, classes_of
+from tenor.core.reports.figures import confusion_figure
+from tenor.core.reports.sheets import interval_text, standing_text
 from tenor.gui.experiment.figure_view import Draw
 from tenor.gui.experiment.tab import Listing, Tab
 from tenor.gui.session import Session
@@ -54,9 +54,9 @@ class ConfusionTab(Tab):
     def _class_colours(self, result: Result) -> list[str]:
         if self._colours[0] is not result.setup:
             classes = classes_of(self.session.corpus, result.setup.recipe.target)
-            known = {fold(each.name): each.colour for each in classes}
+            known = {folded(each.name): each.colour for each in classes}
             names = enumerate(result.classes)
-            colours = [known.get(fold(name), PALETTE[~i % len(PALETTE)]) for i, name in names]
+            colours = [known.get(folded(name), PALETTE[~i % len(PALETTE)]) for i, name in names]
             self._colours = result.setup, colours
         return self._colours[1]
 

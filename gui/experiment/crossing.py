@@ -7,12 +7,12 @@ from typing import Any
 
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from tenor.core.bench.crossing import class_names, matching_target, new_names
 from tenor.core.errors import TenorError
+from tenor.core.experiments.crossing import class_names, matching_target, new_names
 from tenor.core.formats.importing import open_data
 from tenor.core.learning.items import targets_of
-from tenor.core.project.records import Corpus, fold
-from tenor.core.work import Progress
+from tenor.core.project.records import Corpus, folded
+from tenor.core.runtime.work import Progress
 from tenor.gui.jobs import Job
 from tenor.gui.session import Session
 from tenor.gui.widgets import dialogs
@@ -53,7 +53,7 @@ class CrossingDialog(dialogs.Dialog):
         then: Callable[[dict[str, Any]], None],
     ) -> None:
         self._session, self._target, self._then = session, target, then
-        self._before = {fold(old): new for old, new in crossing.get("classes", {}).items()}
+        self._before = {folded(old): new for old, new in crossing.get("classes", {}).items()}
         self._other: Corpus | None = None
         self._path = ""
         self._job: Job | None = None
@@ -116,8 +116,8 @@ class CrossingDialog(dialogs.Dialog):
         owners: dict[str, tuple[str, list[str]]] = {}
         for corpus, names in self._present():
             for name in names:
-                owners.setdefault(fold(name), (name, []))[1].append(corpus)
-        self._before |= {fold(name): edit.text() for name, edit in self.names.items()}
+                owners.setdefault(folded(name), (name, []))[1].append(corpus)
+        self._before |= {folded(name): edit.text() for name, edit in self.names.items()}
         clear(self._list)
         self.names = {}
         for key, (name, own) in owners.items():

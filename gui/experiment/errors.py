@@ -6,7 +6,7 @@ from typing import Any
 
 from PySide6.QtCore import Qt
 
-from tenor.core.bench.analysis import (
+from tenor.core.experiments.analysis import (
     Group,
     Regions,
     attributes,
@@ -15,23 +15,23 @@ from tenor.core.bench.analysis import (
     venn,
     venn_choice,
 )
-from tenor.core.bench.drawing import Spot
-from tenor.core.bench.figures import (
+from tenor.core.experiments.experiment import Experiment
+from tenor.core.experiments.layout import Key
+from tenor.core.experiments.probes import has_bands, learning_curve, mrcg_bands
+from tenor.core.experiments.results import Result
+from tenor.core.experiments.revisit import experiment_for
+from tenor.core.features.extraction import Resources
+from tenor.core.learning.recipe import Cell
+from tenor.core.reports.drawing import Spot
+from tenor.core.reports.figures import (
     LETTERS,
     attribute_figure,
     bands_figure,
     curve_figure,
     venn_figure,
 )
-from tenor.core.bench.findings import PAIRS_TITLE, Findings, pair_lines
-from tenor.core.bench.layout import Key
-from tenor.core.bench.probes import has_bands, learning_curve, mrcg_bands
-from tenor.core.bench.revisit import experiment_for
-from tenor.core.features.extraction import Resources
-from tenor.core.learning.experiment import Experiment
-from tenor.core.learning.recipe import Cell
-from tenor.core.learning.results import Result
-from tenor.core.work import Progress
+from tenor.core.reports.findings import PAIRS_TITLE, Findings, pair_lines
+from tenor.core.runtime.work import Progress
 from tenor.gui.experiment.figure_view import Draw, FigureView
 from tenor.gui.experiment.tab import UNFINISHED, Listing, Tab, TextTable
 from tenor.gui.jobs import Job

@@ -8,7 +8,11 @@ from typing import Any, NamedTuple
 from PySide6.QtCore import QMimeData
 from PySide6.QtWidgets import QApplication, QMenu, QWidget
 
-from tenor.core.bench.exports import (
+from tenor.core.experiments.revisit import model_of
+from tenor.core.features.extraction import Resources
+from tenor.core.formats.names import safe_name
+from tenor.core.learning.model_file import SUFFIX, save_model
+from tenor.core.reports.exports import (
     TEXTS,
     export_all,
     file_stem,
@@ -17,14 +21,10 @@ from tenor.core.bench.exports import (
     tables_tsv,
     write_text,
 )
-from tenor.core.bench.figures import Room
-from tenor.core.bench.findings import Findings
-from tenor.core.bench.report import report_html
-from tenor.core.bench.revisit import model_of
-from tenor.core.features.extraction import Resources
-from tenor.core.formats.names import safe_name
-from tenor.core.learning.model_file import SUFFIX, save_model
-from tenor.core.work import Progress
+from tenor.core.reports.figures import Room
+from tenor.core.reports.findings import Findings
+from tenor.core.reports.report import report_html
+from tenor.core.runtime.work import Progress
 from tenor.gui.experiment.figure_view import Draw
 from tenor.gui.experiment.pictures import save_figure
 from tenor.gui.session import Session

@@ -7,8 +7,8 @@ from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent,
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QAbstractScrollArea
 
-from tenor.core.bench.drawing import Figure, Ink
-from tenor.core.bench.figures import Room
+from tenor.core.reports.drawing import Figure, Ink
+from tenor.core.reports.figures import Room
 from tenor.gui import theme
 from tenor.gui.experiment.pictures import renderer
 

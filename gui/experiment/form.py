@@ -8,8 +8,14 @@ from typing import Any
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QMenu, QWidget
 
-from tenor.core.bench.design import Design, known_recipes, load_design, recipe_folder, save_design
 from tenor.core.errors import TenorError
+from tenor.core.experiments.design import (
+    Design,
+    known_recipes,
+    load_design,
+    recipe_folder,
+    save_design,
+)
 from tenor.core.features.sets import sets_in
 from tenor.core.learning.choices import AGGREGATES, BALANCES, CLASSIFIERS, FUSIONS, LAYERS
 from tenor.core.learning.recipe import Recipe

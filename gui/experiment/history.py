@@ -1,7 +1,7 @@
 """The runs kept in the project: open one, or set two side by side."""
 
-from tenor.core.bench.sheets import side_by_side
-from tenor.core.bench.storage import History, Past
+from tenor.core.experiments.storage import History, Past
+from tenor.core.reports.sheets import side_by_side
 from tenor.gui.experiment.tab import Tab, TextTable
 from tenor.gui.jobs import Job
 from tenor.gui.session import Session

@@ -8,21 +8,21 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QWidget
 
 from tenor.core.audio.chunks import Preparation
-from tenor.core.bench.design import Design, built_in
-from tenor.core.bench.expected import described, expected, set_states
-from tenor.core.bench.outcome import Outcome
-from tenor.core.bench.run import Run
-from tenor.core.bench.storage import History
 from tenor.core.errors import TenorError
+from tenor.core.experiments.checks import default_features
+from tenor.core.experiments.design import Design, built_in
+from tenor.core.experiments.expected import described, expected, set_states
+from tenor.core.experiments.outcome import Outcome
+from tenor.core.experiments.results import Result
+from tenor.core.experiments.run import Run
+from tenor.core.experiments.storage import History
 from tenor.core.features.extraction import Resources
 from tenor.core.features.sets import sets_in
-from tenor.core.learning.checks import default_features
 from tenor.core.learning.classifiers.table import FITTERS
 from tenor.core.learning.items import targets_of
-from tenor.core.learning.results import Result
 from tenor.core.project.consensus import voices_on
 from tenor.core.project.records import SPEAKER, TRANSCRIPT
-from tenor.core.work import Progress
+from tenor.core.runtime.work import Progress
 from tenor.gui.experiment.confusion import ADVICE
 from tenor.gui.experiment.crossing import CrossingDialog
 from tenor.gui.experiment.form import Form

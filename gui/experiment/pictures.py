@@ -7,8 +7,8 @@ from PySide6.QtCore import QBuffer, QByteArray, QMarginsF, QSize, QSizeF
 from PySide6.QtGui import QGuiApplication, QImage, QImageWriter, QPageSize, QPainter, QPdfWriter
 from PySide6.QtSvg import QSvgRenderer
 
-from tenor.core.bench.drawing import Figure
-from tenor.core.places import replacing
+from tenor.core.reports.drawing import Figure
+from tenor.core.runtime.places import replacing
 
 _DOTS_AN_INCH = 288
 _kept: list[QGuiApplication] = []

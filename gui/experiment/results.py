@@ -7,15 +7,15 @@ import numpy as np
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QSplitter, QTabWidget, QWidget
 
-from tenor.core.bench.analysis import changed_labels
-from tenor.core.bench.design import METRICS
-from tenor.core.bench.findings import Findings
-from tenor.core.bench.layout import Key
-from tenor.core.bench.outcome import Outcome, joined
-from tenor.core.bench.stored_items import in_project, linked
+from tenor.core.experiments.analysis import changed_labels
+from tenor.core.experiments.design import METRICS
+from tenor.core.experiments.layout import Key
+from tenor.core.experiments.outcome import Outcome, joined
+from tenor.core.experiments.results import UNSCORED, Result
+from tenor.core.experiments.stored_items import in_project, linked
 from tenor.core.learning.items import Item
-from tenor.core.learning.results import UNSCORED, Result
 from tenor.core.project.records import SPEAKER, Corpus
+from tenor.core.reports.findings import Findings
 from tenor.core.wording import counted
 from tenor.gui.experiment.confusion import ConfusionTab
 from tenor.gui.experiment.errors import AttributeTab, BandsTab, CurveTab, MistakesTab, VennTab

@@ -7,9 +7,9 @@ from PySide6.QtCore import QAbstractTableModel, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QFont, QPainter, QPaintEvent, QPen, QResizeEvent
 from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
-from tenor.core.bench.layout import Key
-from tenor.core.bench.outcome import Outcome
-from tenor.core.bench.sheets import Entry, Sheet, sheets, standing_text
+from tenor.core.experiments.layout import Key
+from tenor.core.experiments.outcome import Outcome
+from tenor.core.reports.sheets import Entry, Sheet, sheets, standing_text
 from tenor.gui import theme
 from tenor.gui.widgets.basic import tip
 from tenor.gui.widgets.clips import Index

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 from PySide6.QtCore import QAbstractTableModel, Qt, Signal
 from PySide6.QtWidgets import QHeaderView, QTableView, QWidget
 
-from tenor.core.bench.layout import Key
-from tenor.core.bench.outcome import Outcome
-from tenor.core.learning.results import Result
+from tenor.core.experiments.layout import Key
+from tenor.core.experiments.outcome import Outcome
+from tenor.core.experiments.results import Result
 from tenor.gui.experiment.figure_view import Draw
 from tenor.gui.jobs import Job
 from tenor.gui.session import Session

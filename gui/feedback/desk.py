@@ -17,7 +17,7 @@ from tenor.core.feedback.ribbon import with_ribbon
 from tenor.core.feedback.stored import Newer
 from tenor.core.feedback.summary import Attempt
 from tenor.core.project.records import Recording
-from tenor.core.work import Progress
+from tenor.core.runtime.work import Progress
 from tenor.gui.jobs import Job
 from tenor.gui.session import Session
 

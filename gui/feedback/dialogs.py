@@ -16,12 +16,12 @@ from PySide6.QtWidgets import (
 )
 
 from tenor.core.audio.capture import Capture
-from tenor.core.audio.media import clock
 from tenor.core.audio.tape import Tape, tape_path
 from tenor.core.errors import TenorError
 from tenor.core.feedback import edits
 from tenor.core.feedback.review import KINDS, LONGEST_HOURS, Review
-from tenor.core.work import quiet
+from tenor.core.runtime.media import clock
+from tenor.core.runtime.work import quiet
 from tenor.gui.feedback.desk import Desk
 from tenor.gui.feedback.projects import practice_project
 from tenor.gui.live.meter import LevelBar

@@ -9,10 +9,10 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from tenor.core.audio.media import clock
 from tenor.core.feedback import edits
 from tenor.core.feedback.findings import Findings
 from tenor.core.feedback.review import KINDS, Moment
+from tenor.core.runtime.media import clock
 from tenor.gui import theme
 from tenor.gui.feedback.desk import Desk
 from tenor.gui.widgets.basic import (

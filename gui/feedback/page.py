@@ -15,8 +15,6 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from tenor.core.audio.media import is_media
-from tenor.core.audio.recognition import DEFAULT_RECOGNISER, LANGUAGES, download_size
 from tenor.core.audio.tape import Tape
 from tenor.core.errors import TenorError
 from tenor.core.features.sets import FEATURE_SETS
@@ -26,7 +24,9 @@ from tenor.core.feedback.review import PRACTICE_AID, Mode
 from tenor.core.formats.annotations.files import is_annotation
 from tenor.core.project.records import Recording
 from tenor.core.project.store import Project
-from tenor.core.work import Progress
+from tenor.core.runtime.media import is_media
+from tenor.core.runtime.work import Progress
+from tenor.core.speech.recognition import DEFAULT_RECOGNISER, LANGUAGES, download_size
 from tenor.gui.feedback.deleting import ask_to_delete
 from tenor.gui.feedback.desk import Desk
 from tenor.gui.feedback.dialogs import RecordDialog

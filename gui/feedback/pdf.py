@@ -19,7 +19,7 @@ from PySide6.QtSvg import QSvgRenderer
 from tenor.core.feedback.findings import findings_of
 from tenor.core.feedback.report import Contents, picture_of, report_html
 from tenor.core.feedback.review import Review
-from tenor.core.places import replacing
+from tenor.core.runtime.places import replacing
 
 _DOTS_AN_INCH = 96
 _SHARPNESS = 3

@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from tenor.core.places import home_folder
 from tenor.core.project.database import SUFFIX
 from tenor.core.project.store import Project
+from tenor.core.runtime.places import home_folder
 from tenor.gui.session import Session
 
 DEMO = "Demo consultation"

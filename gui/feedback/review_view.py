@@ -6,13 +6,13 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QCheckBox, QMenu, QTabWidget, QWidget
 
-from tenor.core.audio.recognition import DEFAULT_RECOGNISER, download_size
 from tenor.core.feedback import edits, ribbon
 from tenor.core.feedback.analysis import load_sound
 from tenor.core.feedback.report import Contents, write_report
 from tenor.core.feedback.review import SOURCES, Review
 from tenor.core.learning.model_file import SUFFIX, load_model, starter_models
-from tenor.core.work import Progress
+from tenor.core.runtime.work import Progress
+from tenor.core.speech.recognition import DEFAULT_RECOGNISER, download_size
 from tenor.gui.feedback.desk import Desk
 from tenor.gui.feedback.dialogs import MomentDialog, NamesDialog
 from tenor.gui.feedback.figures import ComparePanel, MeasuresPanel

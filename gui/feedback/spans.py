@@ -7,11 +7,11 @@ from typing import Any
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt
 from PySide6.QtWidgets import QHeaderView, QTableView
 
-from tenor.core.audio.media import clock
 from tenor.core.feedback import edits
 from tenor.core.feedback.dialogue import Dialogue
 from tenor.core.feedback.floor import Interruption
 from tenor.core.feedback.measures import Span
+from tenor.core.runtime.media import clock
 from tenor.gui import theme
 from tenor.gui.feedback.desk import Desk
 from tenor.gui.feedback.moments import Play

@@ -7,9 +7,9 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelInd
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QTableView
 
-from tenor.core.audio.media import clock
 from tenor.core.feedback import edits
 from tenor.core.feedback.review import Review, colour_of
+from tenor.core.runtime.media import clock
 from tenor.gui.feedback.desk import Desk
 from tenor.gui.widgets.basic import dot, on_key
 

@@ -7,8 +7,8 @@ from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QFont
 from PySide6.QtWidgets import QCheckBox, QDialog, QFrame, QTextBrowser, QWidget
 
-from tenor.core.audio.recognition import LANGUAGES
 from tenor.core.live.library import AXES, LiveModel
+from tenor.core.speech.recognition import LANGUAGES
 from tenor.gui.live.meter import LevelBar
 from tenor.gui.widgets.basic import (
     STRETCH,

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 
 from tenor.core.audio.capture import Microphone, Source, input_devices
 from tenor.core.errors import TenorError
-from tenor.core.work import Progress
+from tenor.core.runtime.work import Progress
 from tenor.gui.session import Session
 from tenor.gui.widgets.basic import Choice, disable, icon_button, row
 

@@ -7,11 +7,11 @@ from typing import Any
 from PySide6.QtGui import QHideEvent, QKeySequence, QShortcut
 
 from tenor.core.audio.capture import PlayedSound, Source
-from tenor.core.audio.media import SUFFIXES, clock
 from tenor.core.audio.sound import Sound
 from tenor.core.live.library import LiveModel, recogniser_download
 from tenor.core.live.workers import Caption, Reading
-from tenor.core.work import Progress
+from tenor.core.runtime.media import SUFFIXES, clock
+from tenor.core.runtime.work import Progress
 from tenor.gui import theme
 from tenor.gui.live.controls import Controls
 from tenor.gui.live.microphones import Microphones

@@ -6,11 +6,11 @@ from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QColor, QKeySequence, QShortcut
 from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem, QWidget
 
-from tenor.core.audio.media import RATE
 from tenor.core.audio.sound import Sound
 from tenor.core.errors import TenorError
 from tenor.core.live.gate import Stretch
 from tenor.core.live.sitting import Place, Sitting
+from tenor.core.runtime.media import RATE
 from tenor.gui import theme
 from tenor.gui.live.meter import LevelBar
 from tenor.gui.live.rig import Rig

@@ -6,7 +6,6 @@ from collections.abc import Callable
 
 from PySide6.QtCore import QObject, Qt, Signal
 
-from tenor.core.arrays import Floats
 from tenor.core.audio.chunks import SHORTEST_SECONDS
 from tenor.core.audio.tape import tape_path
 from tenor.core.errors import TenorError
@@ -14,6 +13,7 @@ from tenor.core.live.keeping import keep_take
 from tenor.core.live.library import LiveModel
 from tenor.core.live.stream import LiveStream, Take
 from tenor.core.project.store import Project
+from tenor.core.runtime.arrays import Floats
 from tenor.gui.jobs import Job
 from tenor.gui.live.rig import Rig
 from tenor.gui.session import Session

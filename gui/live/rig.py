@@ -9,7 +9,7 @@ from tenor.core.audio.capture import Source
 from tenor.core.errors import TenorError
 from tenor.core.live.library import LiveModel, ready_recogniser
 from tenor.core.live.stream import LiveStream
-from tenor.core.work import Progress
+from tenor.core.runtime.work import Progress
 from tenor.gui.jobs import Job
 from tenor.gui.session import Session
 

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 
 from tenor.core.display.picture import FRAMES_A_SECOND
 from tenor.core.live.ring import Ring
-from tenor.core.live.scene import SECONDS_SHOWN, Run, Scene
+from tenor.core.live.scene import SECONDS_SHOWN, Scene, Stretch
 from tenor.gui import theme
 from tenor.gui.timeline.axis import MAGMA, Axis, shaded
 from tenor.gui.timeline.tracks import GramTrack
@@ -96,7 +96,7 @@ class Scope(QWidget):
             box = QRectF(x - (30 if ago else 60), gram.bottom() + 4, 60, _RULER - 4)
             painter.drawText(box, _CENTRE if ago else end, f"\u2212{ago} s" if ago else "now")
 
-    def _paint_run(self, painter: QPainter, box: QRectF, run: Run) -> None:
+    def _paint_run(self, painter: QPainter, box: QRectF, run: Stretch) -> None:
         name, sure = run.prediction.label or "", run.prediction.status == "ok"
         colour = QColor(self.colours.get(name, theme.colours.muted))
         box.adjust(0.5, 1, -0.5, -1)

@@ -10,10 +10,10 @@ from PySide6.QtWidgets import QCheckBox, QDialog, QLineEdit, QPlainTextEdit, QSt
 from tenor.core.annotation.tiers import schemes_on_offer
 from tenor.core.audio.capture import Source
 from tenor.core.errors import TenorError
+from tenor.core.experiments.results import Result
 from tenor.core.features.sets import FEATURE_SETS
 from tenor.core.learning.items import targets_of
 from tenor.core.learning.model import Model
-from tenor.core.learning.results import Result
 from tenor.core.live import voices
 from tenor.core.live.keeping import keep_examples
 from tenor.core.live.library import LiveModel
@@ -21,7 +21,7 @@ from tenor.core.live.sitting import SENTENCES, Sitting
 from tenor.core.live.teaching import Lesson
 from tenor.core.project.records import Class
 from tenor.core.project.schemes import classes_of, coloured, spellings
-from tenor.core.work import Progress
+from tenor.core.runtime.work import Progress
 from tenor.gui.jobs import Job
 from tenor.gui.live.controls import UAR_MEANING
 from tenor.gui.live.prompter import Prompter

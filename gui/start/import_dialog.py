@@ -15,11 +15,11 @@ from tenor.core.formats.layouts import Layout, Sheet, Source, chosen_before, rea
 from tenor.core.formats.patterns import PRESET_TITLES
 from tenor.core.formats.projects import Earlier
 from tenor.core.learning.items import targets_of
-from tenor.core.places import check_writable
 from tenor.core.project.database import SUFFIX
 from tenor.core.project.records import Corpus
+from tenor.core.runtime.places import check_writable
+from tenor.core.runtime.work import Progress
 from tenor.core.wording import counted
-from tenor.core.work import Progress
 from tenor.gui.jobs import Job, Work
 from tenor.gui.session import Session, free_project_path
 from tenor.gui.widgets.basic import Banner, Choice, button, disable, holding, label, row

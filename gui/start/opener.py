@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtWidgets import QWidget
 
-from tenor.core.places import home_folder
 from tenor.core.project.database import SUFFIX
 from tenor.core.project.records import UNTRACKED, Corpus, Recording
 from tenor.core.project.store import Project
+from tenor.core.runtime.places import home_folder
+from tenor.core.runtime.work import Progress
 from tenor.core.wording import counted
-from tenor.core.work import Progress
 from tenor.gui.jobs import Job, Work
 from tenor.gui.session import Session
 from tenor.gui.widgets import dialogs

@@ -16,7 +16,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QToolTip, QWidget
 
-from tenor.core.audio.media import clock
+from tenor.core.runtime.media import clock
 from tenor.gui import theme
 from tenor.gui.timeline.axis import Axis, Track
 from tenor.gui.widgets.basic import tip

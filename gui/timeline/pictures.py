@@ -7,7 +7,7 @@ from PySide6.QtCore import QObject, Signal
 
 from tenor.core.audio.sound import Sound
 from tenor.core.display.picture import Picture
-from tenor.core.work import Progress
+from tenor.core.runtime.work import Progress
 from tenor.gui.jobs import Job, Jobs
 
 _MOST_KEPT = 12

@@ -8,7 +8,7 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
-from tenor.core.audio.media import clock
+from tenor.core.runtime.media import clock
 from tenor.gui import theme
 from tenor.gui.timeline.axis import Axis, Track, shaded
 

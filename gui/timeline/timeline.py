@@ -7,13 +7,13 @@ from PySide6.QtCore import QSignalBlocker, Qt, QTimer, Signal
 from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QScrollBar, QWidget
 
-from tenor.core.audio.media import clock
 from tenor.core.display.picture import VIEWS, Picture
 from tenor.core.features.extraction import Resources, Span
 from tenor.core.features.sets import FEATURE_SETS
 from tenor.core.features.spec import SoundSet
 from tenor.core.project.records import Recording
-from tenor.core.work import Progress
+from tenor.core.runtime.media import clock
+from tenor.core.runtime.work import Progress
 from tenor.gui import theme
 from tenor.gui.jobs import Job
 from tenor.gui.session import Session

@@ -7,11 +7,11 @@ from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelInde
 from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QListView, QWidget
 
-from tenor.core.audio.media import RATE
 from tenor.core.audio.sound import Sound
 from tenor.core.learning.items import Item
+from tenor.core.runtime.media import RATE
+from tenor.core.runtime.work import Progress
 from tenor.core.wording import counted
-from tenor.core.work import Progress
 from tenor.gui import theme
 from tenor.gui.jobs import Job
 from tenor.gui.session import Session

@@ -7,10 +7,10 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelInd
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QTableView, QWidget
 
-from tenor.core.audio.media import clock
 from tenor.core.project.blind import hidden
 from tenor.core.project.proposal import Applied, Difference, Proposal
 from tenor.core.project.records import Recording, Segment
+from tenor.core.runtime.media import clock
 from tenor.core.wording import counted
 from tenor.gui.session import Session
 from tenor.gui.widgets.basic import STRETCH, Part, button, label, on_key, row, tip

@@ -13,18 +13,18 @@ from tenor.core import open_data, transcribe
 from tenor.core.annotation import assistance, editing, tiers
 from tenor.core.annotation.board import Board
 from tenor.core.annotation.suggestions import Suggester
-from tenor.core.audio.phrases import timed
 from tenor.core.audio.playback import slowed
-from tenor.core.audio.recognition import Phrase
 from tenor.core.audio.sound import Sound
-from tenor.core.audio.speech import Detector
 from tenor.core.audio.video import Video
 from tenor.core.display.picture import Picture
 from tenor.core.formats.projects import new_project
 from tenor.core.learning.clips import export_clips
 from tenor.core.learning.items import items_of
 from tenor.core.project.records import Corpus
-from tenor.core.work import quiet
+from tenor.core.runtime.work import quiet
+from tenor.core.speech.detection import Detector
+from tenor.core.speech.phrases import timed
+from tenor.core.speech.recognition import Phrase
 
 
 def test_cuts_fall_at_the_pauses_between_real_sentences(emodb):

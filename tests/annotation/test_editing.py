@@ -11,8 +11,8 @@ from tenor.core import TenorError
 from tenor.core.annotation import editing, tiers
 from tenor.core.annotation.agreement import Agreement, alpha
 from tenor.core.annotation.board import Board
+from tenor.core.experiments.experiment import Experiment
 from tenor.core.formats.projects import new_project
-from tenor.core.learning.experiment import Experiment
 from tenor.core.learning.items import items_of
 from tenor.core.learning.recipe import Recipe
 from tenor.core.project.records import FREE_TEXT, Class

@@ -12,11 +12,11 @@ from tenor.core.formats.annotations.files import (
     read_annotations,
     write_annotations,
 )
-from tenor.core.formats.annotations.model import Cue, Track, by_voice
+from tenor.core.formats.annotations.model import Cue, FileTier, by_voice
 
 SAMPLE = [
-    Track("words", "interval", [Cue(0.5, 1.25, 'Grüße, "du"'), Cue(1.25, 2.0, "café\nau lait")]),
-    Track("beats", "point", [Cue(0.75, 0.75, "1")]),
+    FileTier("words", "interval", [Cue(0.5, 1.25, 'Grüße, "du"'), Cue(1.25, 2.0, "café\nau lait")]),
+    FileTier("beats", "point", [Cue(0.75, 0.75, "1")]),
 ]
 GRID = '"ooTextFile"\n"TextGrid"\n0 2 <exists> 1\n"IntervalTier" "a" 0 2\n'
 
@@ -76,8 +76,8 @@ def test_elan_times_that_the_file_leaves_open_are_spread_evenly(shared):
 def test_voices_name_speakers(tmp_path):
     text = "WEBVTT\n\n00:01.000 --> 00:02.000\n- <v Ann>a &lt; b</v>\n- <v.loud Bo Li>no &amp; yes"
     assert by_voice(read(tmp_path, "a.vtt", text)) == [
-        Track("Ann", "interval", [Cue(1, 2, "a < b")]),
-        Track("Bo Li", "interval", [Cue(1, 2, "no & yes")]),
+        FileTier("Ann", "interval", [Cue(1, 2, "a < b")]),
+        FileTier("Bo Li", "interval", [Cue(1, 2, "no & yes")]),
     ]
     convert(tmp_path / "a.vtt", tmp_path / "a.TextGrid")
     assert [track.name for track in read_annotations(tmp_path / "a.TextGrid")] == ["Ann", "Bo Li"]

@@ -14,7 +14,7 @@ from tenor.core.formats.annotations.files import (
     read_annotations,
     write_annotations,
 )
-from tenor.core.formats.annotations.model import Cue, Track, track_of
+from tenor.core.formats.annotations.model import Cue, FileTier, track_of
 
 AWKWARD = ["=1+1", "'=1", "-", "007", "NA", "<NA>", "<b>", "&amp;", '"', " a ", "a\n\nb", "a\r\nb"]
 AWKWARD += ["# a", "NOTE", "0:01 --> 0:02", "[tier: x] y", "a.wav", "a\n2", "a;b\tc"]
@@ -46,14 +46,14 @@ def by_praat(path):
             Cue(*(call(grid, f"Get {query} of {unit}", tier, i) for query in queries))
             for i in range(1, call(grid, f"Get number of {unit}s", tier) + 1)
         ]
-        found.append(Track(call(grid, "Get tier name", tier), unit, [c for c in cues if c.text]))
+        found.append(FileTier(call(grid, "Get tier name", tier), unit, [c for c in cues if c.text]))
     return found
 
 
 def by_pympi(path):
     eaf = pympi.Eaf(str(path))
     return [
-        Track(name, "interval", [Cue(a / 1000, b / 1000, text) for a, b, text in own])
+        FileTier(name, "interval", [Cue(a / 1000, b / 1000, text) for a, b, text in own])
         for name in eaf.get_tier_names()
         for own in [sorted(eaf.get_annotation_data_for_tier(name))]
     ]
@@ -95,8 +95,10 @@ def test_csv_is_exact_and_holds_no_formula(tmp_path_factory, tracks):
 @pytest.mark.parametrize("form", FORMATS.values(), ids=list(FORMATS))
 def test_several_tiers_come_back_from_every_format(tmp_path, form):
     tracks = [
-        Track("doctor", "interval", [Cue(0.0, 2.5, "<Grüße,音声>"), Cue(3600.0, 3601.001, "12")]),
-        Track("patient", "interval", [Cue(1.0, 2.0, "hi")]),
+        FileTier(
+            "doctor", "interval", [Cue(0.0, 2.5, "<Grüße,音声>"), Cue(3600.0, 3601.001, "12")]
+        ),
+        FileTier("patient", "interval", [Cue(1.0, 2.0, "hi")]),
     ]
     write_annotations(tmp_path / f"a{form.suffixes[0]}", tracks)
     assert read_annotations(tmp_path / f"a{form.suffixes[0]}") == tracks
@@ -118,13 +120,13 @@ def test_every_real_file_converts_to_every_format(shared, tmp_path, subtests):
 
 def test_overlaps_and_points_go_to_further_tiers(tmp_path):
     cues = [Cue(0, 2, "a"), Cue(1, 3, "b"), Cue(2, 4, "c"), Cue(2, 2, "d")]
-    tracks = [Track("x", "interval", cues), Track("x (2)", "interval", [])]
+    tracks = [FileTier("x", "interval", cues), FileTier("x (2)", "interval", [])]
     (note,) = write_annotations(tmp_path / "a.TextGrid", tracks, duration=9.5)
     assert "2 labels of 'x' went to 'x (3)', 'x (4)'" in note
     assert by_praat(tmp_path / "a.TextGrid") == [
-        Track("x", "interval", [cues[0], cues[2]]),
-        Track("x (3)", "interval", [cues[1]]),
-        Track("x (4)", "point", [cues[3]]),
+        FileTier("x", "interval", [cues[0], cues[2]]),
+        FileTier("x (3)", "interval", [cues[1]]),
+        FileTier("x (4)", "point", [cues[3]]),
         tracks[1],
     ]
     assert parselmouth.read(str(tmp_path / "a.TextGrid")).xmax == 9.5

@@ -12,11 +12,11 @@ from support import grey_pictures, write_media, write_wav
 from tenor.core.audio.chunks import Preparation, chunk_borders, prepare
 from tenor.core.audio.decode import probe, stated_length
 from tenor.core.audio.sound import Sound
-from tenor.core.audio.speech import Detector
 from tenor.core.errors import FileError
 from tenor.core.formats.projects import remeasure
 from tenor.core.project.records import UNTRACKED, Recording
 from tenor.core.project.store import Project
+from tenor.core.speech.detection import Detector
 
 BARE_MP3 = {"write_xing": "0", "id3v2_version": "0"}
 

@@ -9,10 +9,10 @@ import pytest
 from tenor.core.errors import Cancelled
 from tenor.core.features.fits import reading_of
 from tenor.core.features.sets import FEATURE_SETS, sound_sets
-from tenor.core.features.spec import EncodedSet, FrameSet, Job, SoundSet
+from tenor.core.features.spec import EncodedSet, FitContext, FrameSet, SoundSet
 from tenor.core.features.timing import expected_seconds
-from tenor.core.packing import pack, unpack
-from tenor.core.work import in_parallel, quiet
+from tenor.core.runtime.packing import pack, unpack
+from tenor.core.runtime.work import in_parallel, quiet
 
 SOUND_SETS = [spec for spec in FEATURE_SETS.values() if isinstance(spec, SoundSet)]
 ENCODED_SETS = [s for s in FEATURE_SETS.values() if isinstance(s, EncodedSet) and not s.parts]
@@ -76,7 +76,7 @@ def inputs_of(spec, speech):
 @pytest.mark.parametrize("spec", ENCODED_SETS, ids=lambda spec: spec.name)
 def test_an_encoder_is_finite_on_any_input_and_survives_saving(spec, speech, tmp_path):
     known, awkward = inputs_of(spec, speech)
-    encoder = spec.fit(known, Job(np.array([0, 1, 0])))
+    encoder = spec.fit(known, FitContext(np.array([0, 1, 0])))
     values = encoder.encode(known + awkward)
     assert values.shape == (6, len(set(encoder.columns()))) and values.dtype == np.float32
     assert spec.size in (0, values.shape[1])
@@ -93,7 +93,7 @@ def test_a_fit_depends_on_its_seed_and_not_on_other_threads_and_can_be_cancelled
     known, labels = inputs_of(spec, speech)[0], np.array([0, 1, 0])
 
     def values(seed):
-        return spec.fit(known, Job(labels, seed)).encode(known)
+        return spec.fit(known, FitContext(labels, seed)).encode(known)
 
     first, other = in_parallel(values, [0, 1], 2)
     np.testing.assert_array_equal(first, values(0))
@@ -104,7 +104,7 @@ def test_a_fit_depends_on_its_seed_and_not_on_other_threads_and_can_be_cancelled
             raise Cancelled
 
     with pytest.raises(Cancelled):
-        spec.fit(known, Job(labels, 0, cancel))
+        spec.fit(known, FitContext(labels, 0, cancel))
 
 
 def test_every_set_has_an_expected_time_and_shared_work_counts_once():

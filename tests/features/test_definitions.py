@@ -17,10 +17,10 @@ from tenor.core.features.boaw import with_deltas
 from tenor.core.features.language import language_of
 from tenor.core.features.networks import _Adam
 from tenor.core.features.sets import FEATURE_SETS
-from tenor.core.features.spec import Job, Reading
+from tenor.core.features.spec import FitContext, Reading
 from tenor.core.features.tagging import token_tags
 from tenor.core.features.tokens import tokens
-from tenor.core.work import quiet
+from tenor.core.runtime.work import quiet
 
 ENGLISH, MULTILINGUAL = FEATURE_SETS["gmax"].readers
 (MINILM,) = FEATURE_SETS["sentence"].readers
@@ -29,7 +29,7 @@ ENGLISH, MULTILINGUAL = FEATURE_SETS["gmax"].readers
 def test_boaw_counts_each_frames_ten_nearest_words_among_distinct_training_frames(speech):
     spec = FEATURE_SETS["boaw-125"]
     known, new = (spec.source.load(quiet).frames(x) for x in (speech[:32_000], speech[32_000:]))
-    books = spec.fit([known], Job())
+    books = spec.fit([known], FitContext())
     expected = []
     for train, test, words in zip(with_deltas(known), with_deltas(new), books.words, strict=True):
         mean, spread = train.mean(axis=0), train.std(axis=0)
@@ -59,7 +59,7 @@ def test_audeep_learns_to_rebuild_each_piece_better_than_their_mean_does(speech)
     frames = FEATURE_SETS["audeep-60"].source.load(quiet).frames(speech)
     whole = audeep.pieces_of(frames, 60)[0]
     pieces = [whole[at : at + 2] for at in range(0, 64)]
-    network = audeep.trained(60, pieces, Job())
+    network = audeep.trained(60, pieces, FitContext())
     with torch.no_grad():
         assert network.error(pieces) < 0.7 * np.sqrt(whole[:65].var(axis=0).mean())
 
@@ -156,7 +156,7 @@ def test_a_life_network_learns_a_cue_wherever_it_falls_in_a_text(name):
         states = rng.normal(size=(count, 8)).astype(np.float32)
         states[rng.integers(count), label] += 8
         readings.append(Reading(text, states, ENGLISH))
-    values = spec.fit(readings[:100], Job(labels[:100])).encode(readings)
+    values = spec.fit(readings[:100], FitContext(labels[:100])).encode(readings)
     centres = [values[:100][labels[:100] == label].mean(axis=0) for label in (0, 1)]
     assert np.mean(cdist(values[100:], centres).argmin(axis=1) == labels[100:]) >= 0.9
 

@@ -10,7 +10,7 @@ import pytest
 from support import DEMO, tenor
 
 from tenor.core.features.sets import FEATURE_SETS
-from tenor.core.work import quiet
+from tenor.core.runtime.work import quiet
 
 
 @pytest.fixture

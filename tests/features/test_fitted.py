@@ -11,6 +11,8 @@ from tenor.core import evaluate, train
 from tenor.core.audio.chunks import Preparation
 from tenor.core.audio.sound import Sound
 from tenor.core.errors import TenorError
+from tenor.core.experiments.experiment import Experiment
+from tenor.core.experiments.revisit import model_in
 from tenor.core.features.cache import forget
 from tenor.core.features.extraction import Resources, Span
 from tenor.core.features.sets import FEATURE_SETS, sets_in, sound_sets
@@ -18,13 +20,11 @@ from tenor.core.features.spec import TextSet
 from tenor.core.features.words import Vocabulary
 from tenor.core.formats.importing import open_data
 from tenor.core.learning.dataset import Dataset
-from tenor.core.learning.experiment import Experiment
 from tenor.core.learning.items import items_of
-from tenor.core.learning.model import model_from
 from tenor.core.learning.model_file import load_model, save_model
 from tenor.core.learning.prediction import Listener
 from tenor.core.learning.recipe import Recipe
-from tenor.core.work import quiet
+from tenor.core.runtime.work import quiet
 
 
 @pytest.fixture(scope="module")
@@ -100,7 +100,7 @@ def test_a_saved_model_hears_what_the_experiment_saw(clips, tmp_path, choices, m
     # The model is trained on the fold's items, so its scores must be the fold's.
     fold = experiment.study.plan.folds[0]
     monkeypatch.setattr(experiment, "final", lambda: replace(fold, test=fold.test[:0]))
-    save_model(model_from(experiment, experiment.cells[0]), tmp_path / "m.tenormodel")
+    save_model(model_in(experiment, experiment.cells[0]), tmp_path / "m.tenormodel")
     listener = Listener(model := load_model(tmp_path / "m.tenormodel"), Resources())
     items = [experiment.study.dataset.items[i] for i in fold.test]
     paths = [item.spans[0].path for item in items]

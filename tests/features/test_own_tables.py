@@ -17,7 +17,7 @@ from tenor.core.learning.dataset import Dataset
 from tenor.core.learning.items import items_of
 from tenor.core.learning.model_file import load_model, save_model
 from tenor.core.learning.own_features import OwnTable
-from tenor.core.work import quiet
+from tenor.core.runtime.work import quiet
 
 ARFF = """% made by openSMILE
 @RELATION features

@@ -17,7 +17,7 @@ from tenor.core.features.functionals import functionals
 from tenor.core.features.gammatone import Filterbank
 from tenor.core.features.sets import FEATURE_SETS
 from tenor.core.features.words import Vocabulary, terms
-from tenor.core.work import quiet
+from tenor.core.runtime.work import quiet
 
 
 @pytest.mark.parametrize("clip", ["03a01Fa", "12b10Ac", "16a02Lb"])

@@ -18,7 +18,7 @@ from tenor.core.feedback.stored import from_json, to_json
 from tenor.core.feedback.summary import summary_of
 from tenor.core.feedback.transcript import shared_out
 from tenor.core.formats.annotations.files import write_annotations
-from tenor.core.formats.annotations.model import Cue, Track
+from tenor.core.formats.annotations.model import Cue, FileTier
 
 TURNS = (
     (0, 0, 2, "What brings you in today?"),
@@ -140,10 +140,10 @@ def test_real_consultations_give_their_talk_time_and_both_kinds_of_moment(shared
 def test_every_turn_format_gives_the_same_timing(tmp_path, suffix):
     names = "Doctor", "Patient"
     if suffix in (".vtt", ".rttm"):
-        tracks = [Track("t", "interval", [Cue(a, b, t, names[who]) for who, a, b, t in TURNS])]
+        tracks = [FileTier("t", "interval", [Cue(a, b, t, names[who]) for who, a, b, t in TURNS])]
     else:
         tracks = [
-            Track(name, "interval", [Cue(*row[1:]) for row in TURNS if row[0] == who])
+            FileTier(name, "interval", [Cue(*row[1:]) for row in TURNS if row[0] == who])
             for who, name in enumerate(names)
         ]
     write_annotations(path := tmp_path / f"turns{suffix}", tracks)
@@ -157,7 +157,7 @@ def test_turns_of_one_speaker_are_a_monologue_and_not_a_consultation(tmp_path):
         Cue(5 * i, 5 * i + 4, "Um, uh, er, so here it is." if i == 6 else "So here it is.")
         for i in range(12)
     ]
-    write_annotations(path := tmp_path / "vlog.srt", [Track("t", "interval", cues)])
+    write_annotations(path := tmp_path / "vlog.srt", [FileTier("t", "interval", cues)])
     with pytest.raises(OneVoice, match=r"vlog\.srt: it names only one speaker"):
         analyse(None, None, [path])
     review = analyse(None, None, [path], Choices("monologue"))

@@ -12,7 +12,6 @@ from support import DEMO, grey_pictures, write_media, write_wav
 from tenor.core import extract_features, open_data
 from tenor.core.annotation import assistance, editing, tiers
 from tenor.core.annotation.board import Board
-from tenor.core.audio.recognition import Recogniser
 from tenor.core.audio.sound import Sound
 from tenor.core.display.chunk_map import chunk_map
 from tenor.core.display.overview import Tally
@@ -24,7 +23,8 @@ from tenor.core.formats.annotations.files import read_annotations
 from tenor.core.formats.importing import with_durations
 from tenor.core.formats.projects import new_project
 from tenor.core.learning.clips import export_clips
-from tenor.core.work import quiet
+from tenor.core.runtime.work import quiet
+from tenor.core.speech.recognition import Recogniser
 
 
 def drawn(path):

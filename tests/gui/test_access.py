@@ -13,7 +13,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from tenor.core.hub import HubFile
+from tenor.core.pretrained.hub import HubFile
 from tenor.gui.window import PAGES
 
 CONTROLS = (QAbstractButton, QAbstractItemView, QAbstractSpinBox, QComboBox, QLineEdit)

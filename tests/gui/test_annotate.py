@@ -125,8 +125,8 @@ def test_a_selection_loops_slowly_until_it_is_stopped(ui, page):
 
 
 def test_transcribe_then_correct_the_words(ui, page):
-    from tenor.core.audio.recognition import RECOGNISERS
-    from tenor.core.work import quiet
+    from tenor.core.runtime.work import quiet
+    from tenor.core.speech.recognition import RECOGNISERS
 
     for file in RECOGNISERS["whisper-base"]:
         file.fetch(quiet)

@@ -10,10 +10,10 @@ from support import FIXTURES, write_wav
 from tenor.core.audio.capture import input_devices
 from tenor.core.audio.sound import Sound
 from tenor.core.errors import TenorError
-from tenor.core.hub import HubFile
 from tenor.core.learning.model_file import starter_models
 from tenor.core.live.library import LiveModel, own_folder, ready_recogniser
-from tenor.core.places import home_folder
+from tenor.core.pretrained.hub import HubFile
+from tenor.core.runtime.places import home_folder
 
 
 @pytest.fixture(scope="module", autouse=True)

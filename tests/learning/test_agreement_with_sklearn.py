@@ -27,7 +27,7 @@ from tenor.core.learning.calibration import softmax
 from tenor.core.learning.classifiers import bayes, linear, logistic, trees
 from tenor.core.learning.classifiers.machines import Densities, Settings
 from tenor.core.learning.items import items_of
-from tenor.core.work import unchecked
+from tenor.core.runtime.work import unchecked
 
 
 @pytest.fixture(scope="module")

@@ -7,10 +7,10 @@ from support import DEMO, FIXTURES, experiment_on, tenor, write_csv, write_wav
 
 from tenor.core import TenorError, load_model, predict, save_model, train
 from tenor.core.audio.sound import Sound
+from tenor.core.experiments.revisit import model_in
 from tenor.core.learning.calibration import fit_temperature, fit_threshold, softmax
 from tenor.core.learning.choices import AGGREGATES, CLASSIFIERS, FUSIONS
-from tenor.core.learning.model import model_from
-from tenor.core.packing import pack
+from tenor.core.runtime.packing import pack
 
 METHODS = [
     *({"classifier": name} for name in CLASSIFIERS),
@@ -32,7 +32,7 @@ def test_a_saved_model_scores_as_the_engine_does(tmp_path, choices):
     columns = {"label": [*y[:50], *"?" * 10], "speaker": np.arange(60) % 4}
     experiment = experiment_on(vectors, columns, trees=10, **choices)
     (result,) = experiment.evaluate().results
-    save_model(model_from(experiment, result.cell), tmp_path / "m")
+    save_model(model_in(experiment, result.cell), tmp_path / "m")
     model = load_model(tmp_path / "m")
     scores = [model.scores({name: own[i] for name, own in vectors.items()}) for i in range(50, 60)]
     np.testing.assert_allclose(np.vstack(scores), result.scores[50:], atol=2e-3, rtol=1e-3)

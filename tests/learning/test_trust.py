@@ -10,11 +10,11 @@ from support import DEMO, corpus_of, experiment_on, result_on, write_csv, write_
 from tenor.core import TenorError, evaluate, open_data
 from tenor.core.audio.sound import Sound
 from tenor.core.errors import Cancelled
+from tenor.core.experiments.experiment import Experiment
 from tenor.core.learning import space
 from tenor.core.learning.choices import BALANCES, CLASSIFIERS
 from tenor.core.learning.classifiers.machines import Settings
 from tenor.core.learning.classifiers.table import FITTERS
-from tenor.core.learning.experiment import Experiment
 from tenor.core.learning.recipe import Recipe
 
 

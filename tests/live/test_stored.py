@@ -10,7 +10,7 @@ from tenor.core.audio.sound import Sound
 from tenor.core.live.library import LiveModel, on_offer, own_folder
 from tenor.core.live.teaching import UNPROMPTED
 from tenor.core.live.workers import hear
-from tenor.core.packing import pack
+from tenor.core.runtime.packing import pack
 
 STORED = FIXTURES / "practice-v1"
 

@@ -6,14 +6,14 @@ import pytest
 from support import FIXTURES
 
 from tenor.core import evaluate, open_data
-from tenor.core.bench.findings import Findings
-from tenor.core.bench.report import report_html
-from tenor.core.bench.storage import History
+from tenor.core.experiments.storage import History
 from tenor.core.features.cache import Cache
 from tenor.core.feedback.library import delete_recording, erase_copies, reviewed
 from tenor.core.formats.projects import new_project
 from tenor.core.project.edits import relink, remove_recordings
 from tenor.core.project.store import Project
+from tenor.core.reports.findings import Findings
+from tenor.core.reports.report import report_html
 
 
 def test_deleting_a_recording_takes_its_words_out_of_stored_runs(tmp_path, empty_cache):

@@ -11,7 +11,7 @@ from support import DEMO, FIXTURES
 from tenor.core import TenorError, open_data
 from tenor.core.annotation import tiers
 from tenor.core.annotation.merging import propose_merge
-from tenor.core.bench.storage import History
+from tenor.core.experiments.storage import History
 from tenor.core.feedback.library import load_review
 from tenor.core.formats.finder import find_moved
 from tenor.core.formats.projects import new_project

@@ -4,13 +4,13 @@ from pathlib import Path
 
 from tenor.core.errors import FileError
 from tenor.core.formats.annotations.marks import marked, unmarked
-from tenor.core.formats.annotations.model import LABELS, Cue, Target, Track, by_voice, tracks_of
+from tenor.core.formats.annotations.model import LABELS, Cue, FileTier, Target, by_voice, tracks_of
 from tenor.core.formats.annotations.reading import checked, seconds, text_of
 from tenor.core.formats.annotations.writing import one_line, reworded
 from tenor.core.wording import counted
 
 
-def read(path: Path, notes: list[str]) -> list[Track]:
+def read(path: Path, notes: list[str]) -> list[FileTier]:
     named, bands = [], 0
     for number, line in enumerate(map(str.strip, text_of(path).split("\n")), 1):
         fields = line.split("\t" if "\t" in line else None, 2)
@@ -29,7 +29,7 @@ def read(path: Path, notes: list[str]) -> list[Track]:
     return tracks_of(named)
 
 
-def write(tracks: list[Track], target: Target, notes: list[str]) -> str:
+def write(tracks: list[FileTier], target: Target, notes: list[str]) -> str:
     how = "line breaks and tabs became spaces, and outer spaces were dropped"
     cues = marked(reworded(by_voice(tracks), one_line, how, notes), LABELS, notes)
     return "".join(f"{cue.start:.6f}\t{cue.end:.6f}\t{cue.text}\n" for cue in cues)

@@ -15,7 +15,7 @@ from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import fromstring
 
 from tenor.core.errors import FileError
-from tenor.core.formats.annotations.model import Cue, Target, Track, by_voice, fault_of
+from tenor.core.formats.annotations.model import Cue, FileTier, Target, by_voice, fault_of
 from tenor.core.formats.annotations.reading import text_of
 from tenor.core.formats.annotations.writing import (
     in_milliseconds,
@@ -45,7 +45,7 @@ _Links = dict[Element, tuple[str, str]]
 """A tier's aligned annotations, each with its two time slots."""
 
 
-def read(path: Path, notes: list[str]) -> list[Track]:
+def read(path: Path, notes: list[str]) -> list[FileTier]:
     root = _document(path)
     tiers = {tier: _links(tier) for tier in root.findall("TIER")}
     spans = _spans(tiers, _slots(path, root, tiers.values()))
@@ -63,7 +63,7 @@ def read(path: Path, notes: list[str]) -> list[Track]:
                 raise _fault(path, name, each, fault)
             if each in links or text.strip():
                 cues.append(cue)
-        tracks.append(Track(name, "interval", cues))
+        tracks.append(FileTier(name, "interval", cues))
     if any(tier.get("PARENT_REF") for tier in tiers):
         notes.append("Dependent tiers became tiers of their own, timed by their parents.")
     return tracks
@@ -158,7 +158,7 @@ def _in_order(children: list[Element]) -> list[Element]:
     return chain if len(chain) == len(children) else children
 
 
-def write(tracks: list[Track], target: Target, notes: list[str]) -> str:
+def write(tracks: list[FileTier], target: Target, notes: list[str]) -> str:
     tracks = reworded(by_voice(tracks), printable, "control characters became spaces", notes)
     tracks = renamed(tracks, lambda name: one_line(name) or "tier", notes)
     tracks = layered(_with_lengths(in_milliseconds(tracks, notes), notes), notes)
@@ -198,13 +198,13 @@ def _section(tag: str, attributes: str, children: Iterable[str]) -> str:
     return f"    <{tag}{attributes}" + (f">\n{inside}    </{tag}>\n" if inside else " />\n")
 
 
-def _with_lengths(tracks: list[Track], notes: list[str]) -> list[Track]:
+def _with_lengths(tracks: list[FileTier], notes: list[str]) -> list[FileTier]:
     def lasting(cue: Cue) -> Cue:
         return cue if cue.start < cue.end else cue._replace(end=round(cue.start + 0.001, 3))
 
     if points := sum(cue.start == cue.end for track in tracks for cue in track.cues):
         notes.append(f"ELAN has no points, so {counted(points)} got a length of 1 ms.")
-    return [Track(track.name, "interval", list(map(lasting, track.cues))) for track in tracks]
+    return [FileTier(track.name, "interval", list(map(lasting, track.cues))) for track in tracks]
 
 
 def _media(media: Path, folder: Path) -> str:

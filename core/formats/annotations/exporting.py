@@ -8,12 +8,12 @@ from pathlib import Path
 from tenor.core.errors import FileError, TenorError
 from tenor.core.formats.annotations.files import FORMATS, write_annotations
 from tenor.core.formats.annotations.matching import export_names
-from tenor.core.formats.annotations.model import CUES, UNLABELLED, Cue, Track, track_of
+from tenor.core.formats.annotations.model import CUES, UNLABELLED, Cue, FileTier, track_of
 from tenor.core.project.consensus import IMPORTED, SETTLED, paired, voice
 from tenor.core.project.records import TRANSCRIPT, Corpus, Recording, Segment
 from tenor.core.project.schemes import is_blank
+from tenor.core.runtime.work import Progress, quiet
 from tenor.core.wording import counted
-from tenor.core.work import Progress, quiet
 
 
 class FilesExist(FileError):
@@ -107,7 +107,7 @@ def _seconds(recording: Recording) -> float:
 
 def _tracks(
     segments: list[Segment], split: set[str], seconds: float, notes: list[str]
-) -> list[Track]:
+) -> list[FileTier]:
     if any(each.note or each.unsure for each in segments):
         notes.append('Notes and "unsure" flags are left out.')
     if not seconds and any(each.start is None and each.text for each in segments):

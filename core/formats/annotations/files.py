@@ -7,10 +7,10 @@ from pathlib import Path
 
 from tenor.core.errors import FileError
 from tenor.core.formats.annotations import audacity, elan, rttm, sheet, srt, textgrid, webvtt
-from tenor.core.formats.annotations.model import Cue, Target, Track, fault_of
+from tenor.core.formats.annotations.model import Cue, FileTier, Target, fault_of
 from tenor.core.formats.text import check_size
-from tenor.core.guard import note_input
-from tenor.core.places import replacing
+from tenor.core.runtime.guard import note_input
+from tenor.core.runtime.places import replacing
 from tenor.core.wording import counted
 
 
@@ -24,8 +24,8 @@ class Format:
     name: str
     title: str
     suffixes: tuple[str, ...]
-    reader: Callable[[Path, list[str]], list[Track]]
-    writer: Callable[[list[Track], Target, list[str]], str]
+    reader: Callable[[Path, list[str]], list[FileTier]]
+    writer: Callable[[list[FileTier], Target, list[str]], str]
 
 
 FORMATS = {
@@ -56,7 +56,7 @@ def format_of(path: Path, *, writing: bool = False) -> Format:
     return found
 
 
-def read_with_notes(path: Path) -> tuple[list[Track], list[str]]:
+def read_with_notes(path: Path) -> tuple[list[FileTier], list[str]]:
     """Return the tracks, with the cues that have no text yet, and notes on what was left out."""
     reader = format_of(path).reader
     notes: list[str] = []
@@ -68,7 +68,7 @@ def read_with_notes(path: Path) -> tuple[list[Track], list[str]]:
     return [t._replace(cues=sorted(t.cues, key=_START)) for t in tracks], notes
 
 
-def read_annotations(path: Path) -> list[Track]:
+def read_annotations(path: Path) -> list[FileTier]:
     """Return a file's tracks in its order, each with the cues that have text, by start time.
 
     Raises:
@@ -79,7 +79,11 @@ def read_annotations(path: Path) -> list[Track]:
 
 
 def write_annotations(
-    path: Path, tracks: Iterable[Track], *, duration: float | None = None, media: Path | None = None
+    path: Path,
+    tracks: Iterable[FileTier],
+    *,
+    duration: float | None = None,
+    media: Path | None = None,
 ) -> list[str]:
     """Write the format that the name ends in. Return notes on what it could not keep as it was.
 
@@ -102,7 +106,7 @@ def write_annotations(
     return notes
 
 
-def _writable(path: Path, track: Track) -> Track:
+def _writable(path: Path, track: FileTier) -> FileTier:
     """Keep the cues that have text, by start time, with plain floats and no negative zero."""
     cues = []
     for cue in track.cues:

@@ -6,11 +6,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from tenor.core.audio.media import clock
 from tenor.core.errors import FileError, Skipped
 from tenor.core.formats.annotations.files import format_of, is_annotation, read_with_notes
 from tenor.core.formats.annotations.matching import Match, Matcher
-from tenor.core.formats.annotations.model import CUES, LABELS, Cue, Track
+from tenor.core.formats.annotations.model import CUES, LABELS, Cue, FileTier
 from tenor.core.formats.annotations.rttm import TIER_SIGN
 from tenor.core.formats.finder import files_under
 from tenor.core.formats.names import distinct
@@ -23,13 +22,14 @@ from tenor.core.project.records import (
     Recording,
     Segment,
     Tier,
-    fold,
+    folded,
     tier_spelling,
 )
 from tenor.core.project.schemes import is_blank
 from tenor.core.project.store import Project
+from tenor.core.runtime.media import clock
+from tenor.core.runtime.work import Progress, quiet
 from tenor.core.wording import counted
-from tenor.core.work import Progress, quiet
 
 
 class Placed(NamedTuple):
@@ -114,7 +114,7 @@ def _match(path: Path, matcher: Matcher, chosen: Recording | None) -> Match:
         raise
 
 
-def _tiers(path: Path, tracks: list[Track], match: Match) -> list[Placed]:
+def _tiers(path: Path, tracks: list[FileTier], match: Match) -> list[Placed]:
     unnamed = {CUES: TRANSCRIPT, LABELS: match.suffix or LABELS}
     names = [" ".join(t.name.split()) or f"tier {i}" for i, t in enumerate(tracks, 1)]
     if format_of(path).name in ("textgrid", "elan"):
@@ -132,7 +132,7 @@ def _tiers(path: Path, tracks: list[Track], match: Match) -> list[Placed]:
 
 def _turns(
     path: Path,
-    tracks: list[Track],
+    tracks: list[FileTier],
     matcher: Matcher,
     chosen: Recording | None,
     skipped: list[Skipped],
@@ -143,7 +143,7 @@ def _turns(
         name, _, tier = track.name.partition(TIER_SIGN)
         try:
             # The file's name may carry the extension that tells two recordings apart.
-            fuller = alone and fold(Path(path.stem).stem) == fold(name)
+            fuller = alone and folded(Path(path.stem).stem) == folded(name)
             match = (matcher.exact(path, path.stem) if fuller else None) or matcher.exact(
                 path, name
             )
@@ -160,7 +160,7 @@ def _nearest(placed: list[Placed], skipped: list[Skipped]) -> list[Placed]:
     """Of files with one name that claim one recording, keep only the nearest to it."""
     claims: dict[tuple[int, str], dict[Path, Match]] = defaultdict(dict)
     for each in placed:
-        claims[each.match.recording.id, fold(each.file.name)][each.file] = each.match
+        claims[each.match.recording.id, folded(each.file.name)][each.file] = each.match
     lost = set()
     for (key, _), files in claims.items():
         first, *others = sorted(files, key=lambda path: files[path].nearness, reverse=True)
@@ -176,11 +176,11 @@ def _told_apart(placed: list[Placed]) -> list[Placed]:
     """Where `visit_doctor` and `visit_patient` have a tier of one name, add the suffix to it."""
     suffixes = defaultdict(set)
     for each in placed:
-        suffixes[each.match.recording.id, fold(each.tier)].add(fold(each.match.suffix))
+        suffixes[each.match.recording.id, folded(each.tier)].add(folded(each.match.suffix))
     shared = {tier for (_, tier), own in suffixes.items() if len(own) > 1} - {SPEAKER}
     return [
         each._replace(tier=f"{each.tier} ({each.match.suffix})")
-        if each.match.suffix and fold(each.tier) in shared
+        if each.match.suffix and folded(each.tier) in shared
         else each
         for each in placed
     ]
@@ -202,7 +202,7 @@ def propose(project: Project, imported: Imported) -> Proposal:
     tiers: dict[str, Tier] = {}
     rows: dict[tuple[object, ...], Segment] = {}
     for each in placed:
-        tier = tiers.setdefault(fold(each.tier), Tier(len(tiers), tier_spelling(each.tier)))
+        tier = tiers.setdefault(folded(each.tier), Tier(len(tiers), tier_spelling(each.tier)))
         for cue in each.cues:
             text = "" if is_blank(cue.text) else cue.text.strip()
             row = each.match.recording.id, tier.name, cue.start, cue.end, text

@@ -2,13 +2,13 @@
 
 import re
 
-from tenor.core.formats.annotations.model import Cue, Track
+from tenor.core.formats.annotations.model import Cue, FileTier
 from tenor.core.formats.annotations.writing import filled, in_time_order, one_line, renamed
 
 _MARK = re.compile(r"\[tier:\s([^\]\n]*)\](?:\s|$)")
 
 
-def markable(tracks: list[Track], notes: list[str]) -> list[Track]:
+def markable(tracks: list[FileTier], notes: list[str]) -> list[FileTier]:
     def fit(name: str) -> str:
         return one_line(name).translate(str.maketrans("[]>", "())"))
 
@@ -19,7 +19,7 @@ def mark(name: str, text: str) -> str:
     return f"[tier: {name}] {text}"
 
 
-def marked(tracks: list[Track], plain: str, notes: list[str]) -> list[Cue]:
+def marked(tracks: list[FileTier], plain: str, notes: list[str]) -> list[Cue]:
     """Merge tracks into one. A lone track, and one with the name `plain`, get no mark."""
     tracks = markable(tracks, notes)
     if len(tracks) > 1:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from tenor.core.errors import FileError
 from tenor.core.formats.annotations.rttm import one_word
 from tenor.core.formats.names import distinct, safe_name
-from tenor.core.project.records import Recording, fold
+from tenor.core.project.records import Recording, folded
 
 # A suffix starts with a letter, since `talk_2` is another recording than `talk`.
 _SUFFIX = re.compile(r"[-_. ]+(?=[^\W\d_])")
@@ -34,8 +34,8 @@ class Matcher:
         self._spaceless: dict[str, list[Recording]] = defaultdict(list)
         for recording in recordings:
             for name in {file.stem, file.name} if (file := recording.file) else ():
-                self._named[fold(name)].append(recording)
-                self._spaceless[one_word(fold(name))].append(recording)
+                self._named[folded(name)].append(recording)
+                self._spaceless[one_word(folded(name))].append(recording)
 
     def exact(self, path: Path, name: str) -> Match | None:
         """Find the recording called `name`; of several, the one nearest to the file `path`.
@@ -43,7 +43,7 @@ class Matcher:
         Raises:
             FileError: several are equally near.
         """
-        found = self._named.get(fold(name)) or self._spaceless.get(one_word(fold(name)), [])
+        found = self._named.get(folded(name)) or self._spaceless.get(one_word(folded(name)), [])
         matches = [Match(each, "", _nearness(path, PurePath(each.path or ""))) for each in found]
         matches.sort(key=lambda match: match.nearness, reverse=True)
         if len(matches) > 1 and matches[0].nearness == matches[1].nearness:
@@ -62,7 +62,9 @@ class Matcher:
 
 
 def _nearness(path: Path, media: PurePath) -> tuple[int, ...]:
-    ours, theirs = ([fold(part) for part in each.parent.parts] for each in (path.absolute(), media))
+    ours, theirs = (
+        [folded(part) for part in each.parent.parts] for each in (path.absolute(), media)
+    )
     pairs = zip(reversed(ours), reversed(theirs), strict=False)
     tail = next((i for i, (a, b) in enumerate(pairs) if a != b), min(len(ours), len(theirs)))
     return ours == theirs, tail, len(set(ours) & set(theirs))
@@ -76,11 +78,11 @@ def export_names(recordings: Iterable[Recording]) -> dict[int, str]:
     namesakes: dict[str, dict[int, Path]] = defaultdict(dict)
     for recording in recordings:
         if file := recording.file:
-            namesakes[fold(file.stem)][recording.id] = file
+            namesakes[folded(file.stem)][recording.id] = file
     names = {}
     for files in namesakes.values():
-        places = {(fold(str(file.parent)), fold(file.name)) for file in files.values()}
-        folders = {tuple(map(fold, file.parent.parts)) for file in files.values()}
+        places = {(folded(str(file.parent)), folded(file.name)) for file in files.values()}
+        folders = {tuple(map(folded, file.parent.parts)) for file in files.values()}
         depth = 0
         while len({parts[max(len(parts) - depth, 0) :] for parts in folders}) < len(folders):
             depth += 1

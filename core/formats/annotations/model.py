@@ -29,7 +29,7 @@ class Cue(NamedTuple):
         return self if text == self.text else Cue(self.start, self.end, text, self.voice)
 
 
-class Track(NamedTuple):
+class FileTier(NamedTuple):
     """One tier of a file. Its cues may overlap."""
 
     name: str
@@ -46,13 +46,13 @@ class Target:
     media: Path | None = None
 
 
-def track_of(name: str, cues: list[Cue]) -> Track:
+def track_of(name: str, cues: list[Cue]) -> FileTier:
     """Make a track, of points if no cue has a length."""
     points = bool(cues) and all(cue.start == cue.end for cue in cues)
-    return Track(name, "point" if points else "interval", cues)
+    return FileTier(name, "point" if points else "interval", cues)
 
 
-def tracks_of(named: Iterable[tuple[str, Cue]]) -> list[Track]:
+def tracks_of(named: Iterable[tuple[str, Cue]]) -> list[FileTier]:
     """Gather cues into tracks, in the order in which the names first appear."""
     cues: dict[str, list[Cue]] = defaultdict(list)
     for name, cue in named:
@@ -60,7 +60,7 @@ def tracks_of(named: Iterable[tuple[str, Cue]]) -> list[Track]:
     return [track_of(*each) for each in cues.items()]
 
 
-def by_voice(tracks: Iterable[Track]) -> list[Track]:
+def by_voice(tracks: Iterable[FileTier]) -> list[FileTier]:
     """Give each speaker a track of that name. Cues without a voice stay where they are."""
     return [
         part._replace(kind=track.kind)

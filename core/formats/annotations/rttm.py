@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from tenor.core.errors import FileError
-from tenor.core.formats.annotations.model import CUES, LABELS, Cue, Target, Track, tracks_of
+from tenor.core.formats.annotations.model import CUES, LABELS, Cue, FileTier, Target, tracks_of
 from tenor.core.formats.annotations.reading import checked, seconds, text_of
 from tenor.core.formats.annotations.writing import filled, printable, renamed, reworded
 from tenor.core.project.records import SPEAKER
@@ -19,7 +19,7 @@ _OTHER_TYPES = {
 }  # fmt: skip
 
 
-def read(path: Path, notes: list[str]) -> list[Track]:
+def read(path: Path, notes: list[str]) -> list[FileTier]:
     named, others = [], 0
     for number, line in enumerate(text_of(path).split("\n"), 1):
         fields = line.split()
@@ -48,7 +48,7 @@ def one_word(text: str) -> str:
     return "NA" if word == _ABSENT else word
 
 
-def write(tracks: list[Track], target: Target, notes: list[str]) -> str:
+def write(tracks: list[FileTier], target: Target, notes: list[str]) -> str:
     if voiced := sum(bool(cue.voice) for track in tracks for cue in track.cues):
         notes.append(
             f"RTTM holds who speaks, so the words of {counted(voiced, 'cue')} are left out."

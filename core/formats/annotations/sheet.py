@@ -8,7 +8,7 @@ from functools import cache
 from pathlib import Path
 
 from tenor.core.errors import FileError
-from tenor.core.formats.annotations.model import LABELS, Cue, Target, Track, tracks_of
+from tenor.core.formats.annotations.model import LABELS, Cue, FileTier, Target, tracks_of
 from tenor.core.formats.annotations.reading import checked, seconds
 from tenor.core.formats.annotations.writing import filled, renamed
 from tenor.core.formats.columns import END, FILE, START, guess_meanings, plain, tier_name
@@ -22,7 +22,7 @@ _TIER = ("tier", "tiername", "track", "layer")
 _TEXT = ("text", "label", "annotation", "value", "content", "transcript")
 
 
-def read(path: Path, notes: list[str]) -> list[Track]:
+def read(path: Path, notes: list[str]) -> list[FileTier]:
     exact = _as_written(path)
     table = exact or read_table(path, rewritable=True)
     headers = table.headers
@@ -95,7 +95,7 @@ def _joined(rows: Iterable[Iterable[str]]) -> str:
     return "\n".join(map(",".join, rows)) + "\n"
 
 
-def write(tracks: list[Track], target: Target, notes: list[str]) -> str:
+def write(tracks: list[FileTier], target: Target, notes: list[str]) -> str:
     tracks = renamed(filled(tracks, notes), str, notes)
     voiced = any(cue.voice for track in tracks for cue in track.cues)
     headers = [*HEADERS, SPEAKER] if voiced else HEADERS

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from tenor.core.errors import FileError
 from tenor.core.formats.annotations.marks import marked, unmarked
-from tenor.core.formats.annotations.model import CUES, Cue, Target, Track, by_voice, tracks_of
+from tenor.core.formats.annotations.model import CUES, Cue, FileTier, Target, by_voice, tracks_of
 from tenor.core.formats.annotations.reading import text_of
 from tenor.core.formats.annotations.subtitles import (
     ARROW,
@@ -17,7 +17,7 @@ from tenor.core.formats.annotations.subtitles import (
 from tenor.core.formats.annotations.writing import reworded
 
 
-def read(path: Path, notes: list[str]) -> list[Track]:
+def read(path: Path, notes: list[str]) -> list[FileTier]:
     head, blocks = blocks_of(path, text_of(path).split("\n"))
     if not blocks:
         raise FileError(path, "it has no timing line such as 00:00:01,500 --> 00:00:04,000")
@@ -35,11 +35,11 @@ def read(path: Path, notes: list[str]) -> list[Track]:
     return tracks_of(named)
 
 
-def write(tracks: list[Track], target: Target, notes: list[str]) -> str:
+def write(tracks: list[FileTier], target: Target, notes: list[str]) -> str:
     tracks = as_subtitles(by_voice(tracks), notes)
     cues = marked(tracks, CUES, notes)
     how = "an arrow that would read as a timing line became \u2192"
-    (track,) = reworded([Track(CUES, "interval", cues)], _without_timings, how, notes)
+    (track,) = reworded([FileTier(CUES, "interval", cues)], _without_timings, how, notes)
     return "".join(
         f"{i}\n{timing(cue, ',')}\n{cue.text}\n\n" for i, cue in enumerate(track.cues, 1)
     )

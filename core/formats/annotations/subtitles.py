@@ -5,7 +5,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from tenor.core.errors import FileError
-from tenor.core.formats.annotations.model import Cue, Track
+from tenor.core.formats.annotations.model import Cue, FileTier
 from tenor.core.formats.annotations.reading import checked, seconds
 from tenor.core.formats.annotations.writing import in_milliseconds, printable, reworded
 
@@ -46,7 +46,7 @@ def tidy(text: str) -> str:
     return "\n".join(filter(None, map(str.strip, text.split("\n"))))
 
 
-def as_subtitles(tracks: list[Track], notes: list[str]) -> list[Track]:
+def as_subtitles(tracks: list[FileTier], notes: list[str]) -> list[FileTier]:
     how = "empty lines, outer spaces and control characters were dropped"
     return in_milliseconds(reworded(tracks, lambda text: tidy(printable(text)), how, notes), notes)
 

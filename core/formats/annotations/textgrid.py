@@ -6,7 +6,7 @@ from itertools import pairwise
 from pathlib import Path
 
 from tenor.core.errors import FileError
-from tenor.core.formats.annotations.model import LABELS, Cue, Target, Track, by_voice, fault_of
+from tenor.core.formats.annotations.model import LABELS, Cue, FileTier, Target, by_voice, fault_of
 from tenor.core.formats.annotations.reading import mistimed, no_time, text_of, time_in
 from tenor.core.formats.annotations.writing import layered, printable, renamed, reworded
 
@@ -58,7 +58,7 @@ class _Values:
         return int(value)
 
 
-def read(path: Path, notes: list[str]) -> list[Track]:
+def read(path: Path, notes: list[str]) -> list[FileTier]:
     with path.open("rb") as file:
         if file.read(12) == b"ooBinaryFile":
             raise FileError(path, f"this is Praat's binary form; {_RESAVE}")
@@ -78,7 +78,7 @@ def read(path: Path, notes: list[str]) -> list[Track]:
     return tracks
 
 
-def _track(path: Path, values: _Values) -> Track:
+def _track(path: Path, values: _Values) -> FileTier:
     kind = values.text()
     if kind not in ("IntervalTier", "TextTier"):
         raise values.fault('"IntervalTier" or "TextTier"')
@@ -93,14 +93,14 @@ def _track(path: Path, values: _Values) -> Track:
             if fault_of(cue := Cue(start, end, text)):
                 raise mistimed(path, values.line(at), cue)
             cues.append(cue)
-    return Track(name, "interval" if kind == "IntervalTier" else "point", cues)
+    return FileTier(name, "interval" if kind == "IntervalTier" else "point", cues)
 
 
-def write(tracks: list[Track], target: Target, notes: list[str]) -> str:
+def write(tracks: list[FileTier], target: Target, notes: list[str]) -> str:
     tracks = reworded(by_voice(tracks), printable, "control characters became spaces", notes)
     tracks = [renamed([track], printable, notes)[0] for track in tracks]
     # Praat cannot open a grid that has no tier or no length.
-    tracks = layered(tracks, notes) or [Track(LABELS, "interval", [])]
+    tracks = layered(tracks, notes) or [FileTier(LABELS, "interval", [])]
     end = max([target.duration or 0, *(cue.end for track in tracks for cue in track.cues)]) or 1.0
     lines = ['File type = "ooTextFile"', 'Object class = "TextGrid"', ""]
     lines += ["xmin = 0", f"xmax = {end}", "tiers? <exists>", f"size = {len(tracks)}", "item []:"]
@@ -109,7 +109,7 @@ def write(tracks: list[Track], target: Target, notes: list[str]) -> str:
     return "\n".join(lines) + "\n"
 
 
-def _tier_lines(track: Track, end: float) -> Iterator[str]:
+def _tier_lines(track: FileTier, end: float) -> Iterator[str]:
     yield f'class = "{"TextTier" if track.kind == "point" else "IntervalTier"}"'
     yield from (f"name = {_quoted(track.name)}", "xmin = 0", f"xmax = {end}")
     if track.kind == "point":

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from tenor.core.errors import FileError
 from tenor.core.formats.annotations.marks import mark, markable, unmarked
-from tenor.core.formats.annotations.model import CUES, Cue, Target, Track, tracks_of
+from tenor.core.formats.annotations.model import CUES, Cue, FileTier, Target, tracks_of
 from tenor.core.formats.annotations.reading import text_of
 from tenor.core.formats.annotations.subtitles import as_subtitles, blocks_of, tidy, timing
 from tenor.core.formats.annotations.writing import in_time_order, one_line
@@ -20,7 +20,7 @@ _TAG = re.compile(r"</?\w[^<>]*>")
 _ENTITY = re.compile(r"&#?\w{1,32};")
 
 
-def read(path: Path, notes: list[str]) -> list[Track]:
+def read(path: Path, notes: list[str]) -> list[FileTier]:
     lines = text_of(path).split("\n")
     if not next(filter(str.strip, lines), "").lstrip().startswith("WEBVTT"):
         raise FileError(path, "line 1 should be WEBVTT")
@@ -65,7 +65,7 @@ def _plain(text: str) -> str:
     return tidy(_ENTITY.sub(lambda match: html.unescape(match[0]), _TAG.sub("", text)))
 
 
-def write(tracks: list[Track], target: Target, notes: list[str]) -> str:
+def write(tracks: list[FileTier], target: Target, notes: list[str]) -> str:
     tracks = markable(as_subtitles(tracks, notes), notes)
     blocks, escaped = ["WEBVTT\n"], cache(partial(html.escape, quote=False))
     for i, (name, cue) in enumerate(in_time_order(tracks), 1):

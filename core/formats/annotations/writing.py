@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Callable
 
-from tenor.core.formats.annotations.model import UNLABELLED, Cue, Track
+from tenor.core.formats.annotations.model import UNLABELLED, Cue, FileTier
 from tenor.core.formats.names import distinct
 from tenor.core.wording import counted
 
@@ -21,8 +21,8 @@ def one_line(text: str) -> str:
 
 
 def reworded(
-    tracks: list[Track], fit: Callable[[str], str], how: str, notes: list[str]
-) -> list[Track]:
+    tracks: list[FileTier], fit: Callable[[str], str], how: str, notes: list[str]
+) -> list[FileTier]:
     """Pass every text through `fit`."""
     texts = Counter([cue.text for track in tracks for cue in track.cues])
     fitted = {text: new if (new := fit(text)).strip() else UNLABELLED for text in texts}
@@ -32,7 +32,7 @@ def reworded(
     return [t._replace(cues=[cue.saying(fitted[cue.text]) for cue in t.cues]) for t in tracks]
 
 
-def renamed(tracks: list[Track], fit: Callable[[str], str], notes: list[str]) -> list[Track]:
+def renamed(tracks: list[FileTier], fit: Callable[[str], str], notes: list[str]) -> list[FileTier]:
     """Pass every name through `fit`, and number those that are then equal."""
     names = list(map(fit, distinct([fit(track.name) for track in tracks], key=fit)))
     notes += [
@@ -43,14 +43,14 @@ def renamed(tracks: list[Track], fit: Callable[[str], str], notes: list[str]) ->
     return [track._replace(name=name) for track, name in zip(tracks, names, strict=True)]
 
 
-def filled(tracks: list[Track], notes: list[str]) -> list[Track]:
+def filled(tracks: list[FileTier], notes: list[str]) -> list[FileTier]:
     """Drop the tracks without cues, for a format that is only a list of cues."""
     if empty := [repr(track.name) for track in tracks if not track.cues]:
         notes.append(f"Tiers without labels are left out: {', '.join(empty)}.")
     return [track for track in tracks if track.cues]
 
 
-def in_milliseconds(tracks: list[Track], notes: list[str]) -> list[Track]:
+def in_milliseconds(tracks: list[FileTier], notes: list[str]) -> list[FileTier]:
     times = [time for track in tracks for cue in track.cues for time in cue[:2]]
     # Rounding to decimals is slow, and most times have no need of it.
     moved = {time: round(time, 3) for time in times if round(time * 1000) / 1000 != time}
@@ -64,7 +64,7 @@ def in_milliseconds(tracks: list[Track], notes: list[str]) -> list[Track]:
     ]
 
 
-def layered(tracks: list[Track], notes: list[str]) -> list[Track]:
+def layered(tracks: list[FileTier], notes: list[str]) -> list[FileTier]:
     """Move cues that overlap to further tracks, and part points from intervals."""
     parts = [_layers(track) or [track] for track in tracks]
     further = [layer.name for layers in parts for layer in layers[1:]]
@@ -84,7 +84,7 @@ def layered(tracks: list[Track], notes: list[str]) -> list[Track]:
     return result
 
 
-def _layers(track: Track) -> list[Track]:
+def _layers(track: FileTier) -> list[FileTier]:
     layers = []
     for kind in ("interval", "point"):
         rows: list[list[Cue]] = []
@@ -102,11 +102,11 @@ def _layers(track: Track) -> list[Track]:
             row = heapq.heappop(free)
             rows[row].append(cue)
             heapq.heappush(busy, (end, row))
-        layers += [Track(track.name, kind, cues) for cues in rows]
+        layers += [FileTier(track.name, kind, cues) for cues in rows]
     return layers
 
 
-def in_time_order(tracks: list[Track]) -> list[tuple[str, Cue]]:
+def in_time_order(tracks: list[FileTier]) -> list[tuple[str, Cue]]:
     """List all cues, each with its track's name."""
     named = [(track.name, cue) for track in tracks for cue in track.cues]
     return sorted(named, key=lambda each: each[1].start)

@@ -7,10 +7,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from tenor.core.arrays import Floats, Ints, kernel
 from tenor.core.learning.algebra import blocks
 from tenor.core.learning.classifiers.machines import Densities, Machine, Settings
 from tenor.core.learning.space import Sample
+from tenor.core.runtime.arrays import Floats, Ints, kernel
 
 LEAST_WIDTH = 0.01
 LEAST_DENSITY = 1e-9

@@ -4,10 +4,10 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from tenor.core.arrays import Floats
 from tenor.core.learning.algebra import add_gram, blocks, solved
 from tenor.core.learning.classifiers.machines import Linear, Machine, Nearest, Settings
 from tenor.core.learning.space import Sample
+from tenor.core.runtime.arrays import Floats
 
 _BATCH = 4096
 _BLEND_PENALTY = 0.3

@@ -9,12 +9,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tenor.core.arrays import Floats
 from tenor.core.learning.algebra import solved
 from tenor.core.learning.calibration import softmax
 from tenor.core.learning.classifiers.linear import scatter_of
 from tenor.core.learning.classifiers.machines import Linear, Machine, Settings
 from tenor.core.learning.space import Sample
+from tenor.core.runtime.arrays import Floats
 
 _TOLERANCE = 5e-6
 """On the gradient of the mean loss, as a root mean square over columns and classes."""

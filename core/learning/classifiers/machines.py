@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tenor.core.arrays import Floats, Ints
 from tenor.core.learning.space import Reads, Sample
+from tenor.core.runtime.arrays import Floats, Ints
 
 
 class Settings(NamedTuple):

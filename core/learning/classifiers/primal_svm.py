@@ -8,8 +8,8 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from tenor.core.arrays import Floats, Ints, kernel
 from tenor.core.learning.space import Sample
+from tenor.core.runtime.arrays import Floats, Ints, kernel
 
 _TOLERANCE = 0.1
 _MOST_PASSES = 200

@@ -9,11 +9,11 @@ from itertools import combinations
 
 import numpy as np
 
-from tenor.core.arrays import Floats, Ints, kernel
 from tenor.core.learning.algebra import blocks, gram_of
 from tenor.core.learning.classifiers.machines import Linear, Machine, Radial, Settings
 from tenor.core.learning.classifiers.primal_svm import separate
 from tenor.core.learning.space import Sample, squared_distances
+from tenor.core.runtime.arrays import Floats, Ints, kernel
 
 _TOLERANCE = 1e-3
 _MOST_STEPS = 1_000_000

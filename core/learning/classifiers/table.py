@@ -8,7 +8,7 @@ import numpy as np
 
 from tenor.core.learning.classifiers.machines import Machine, Settings
 from tenor.core.learning.space import Block, Sample, Space
-from tenor.core.work import unchecked
+from tenor.core.runtime.work import unchecked
 
 
 class Classifier(NamedTuple):

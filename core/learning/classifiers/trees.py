@@ -10,10 +10,10 @@ from typing import Any
 import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
-from tenor.core.arrays import Floats, Ints, kernel
 from tenor.core.learning.classifiers.machines import Machine, Settings, Trees
 from tenor.core.learning.space import Sample
-from tenor.core.work import in_parallel
+from tenor.core.runtime.arrays import Floats, Ints, kernel
+from tenor.core.runtime.work import in_parallel
 
 _lowest_bit: Any = trailing_zeros
 _MEMBERS_IN_A_BATCH = 20_000

@@ -1,1 +1,0 @@
-"""The experiment bench: recipe files, tables, comparison, analysis, history and exports."""

@@ -1,0 +1,1 @@
+"""Recipes, running them, comparing the results, and their history."""

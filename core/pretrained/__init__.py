@@ -1,0 +1,1 @@
+"""Pretrained networks: their files on the hub, their graphs, and running them."""

@@ -1,0 +1,1 @@
+"""An outcome as tables, figures, HTML and LaTeX."""
