@@ -150,7 +150,7 @@ def order() -> None:
     for folder, most in ((EMODB, 350), (NEMO, 600)):
         experiment = Experiment(open_data(folder), Recipe())
         full, study, (cell,) = (
-            experiment.evaluate().results[0].uar,
+            experiment.evaluate()[0].uar,
             experiment.study,
             experiment.cells,
         )

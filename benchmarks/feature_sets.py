@@ -92,7 +92,7 @@ def rate(name: str, amount: float, unit: str, work: Callable[[], Any]) -> Any:
 
 
 def speed(specs: Sequence[FeatureSet]) -> None:
-    """Processor time on one core, with no cache: the figures of `core/features/timing.py`."""
+    """Processor time on one core, with no cache: the `speed` that each set declares."""
     specs = specs or list(FEATURE_SETS.values())
     stories = [Sound.load(path).read() for path in sorted(ROOT.glob("resources/demo/*.opus"))[:16]]
     joined = np.concatenate(stories)

@@ -20,7 +20,7 @@ import soundfile
 from common import DATA, machine, publish, table_options, virtual_microphone
 from timing.job import clip_table
 
-from tenor.core.learning.choices import CLASSIFIERS
+from tenor.core.learning.classifiers.table import CLASSIFIERS
 
 Steps = Iterator[Callable[[], object]]
 """A scene does what a user would, a step at a time. Every step's stall counts."""

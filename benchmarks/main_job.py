@@ -21,7 +21,8 @@ from timing.plain_features import librosa_set
 
 from tenor.core import evaluate, open_data
 from tenor.core.features.sets import FEATURE_SETS
-from tenor.core.learning.choices import BALANCES, CLASSIFIERS
+from tenor.core.learning.choices import BALANCES
+from tenor.core.learning.classifiers.table import CLASSIFIERS
 from tenor.core.runtime.work import blas_threads, quiet
 
 

@@ -43,7 +43,7 @@ def svm(emodb: Path) -> None:
     for _ in range(3):
         experiment.results = {}
         began = time.process_time()
-        results = experiment.evaluate().results
+        results = experiment.evaluate()
         ours.append(time.process_time() - began)
     equal, began = [], time.process_time()
     with threadpool_limits(1):

@@ -94,7 +94,7 @@ def evaluate(options: Namespace) -> None:
 def _save_picture(figure: Figure, path: Path) -> None:
     """Qt loads last, so a server without its system libraries still gets the other files."""
     try:
-        from tenor.gui.experiment.pictures import save_figure
+        from tenor.gui.widgets.pictures import save_figure
     except ImportError as error:
         raise TenorError(
             f"All but the PNG and PDF files were written: Qt cannot load ({error})."

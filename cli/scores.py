@@ -19,7 +19,7 @@ def evaluation(found: Outcome) -> None:
     if len(found.keys) > 1:
         for sheet in sheets(found):
             _sheet(sheet)
-        if found.standings:
+        if any(each.verdict == "leader" for each in found.standings.values()):
             line(LEGEND)
             line()
     for part in range(len(found.parts)):

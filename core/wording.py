@@ -1,5 +1,13 @@
 """Small turns of phrase that messages share."""
 
+from collections.abc import Iterable
+
+
+def joined(names: Iterable[str], word: str = "and") -> str:
+    """Write `a, b and c`, each name once."""
+    *first, last = dict.fromkeys(names)
+    return f"{', '.join(first)} {word} {last}" if first else last
+
 
 def counted(number: int, noun: str = "label") -> str:
     """Write `1 label` or `1,200 labels`."""

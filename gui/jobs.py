@@ -11,7 +11,7 @@ from typing import Any
 from PySide6.QtCore import QObject, Qt, Signal
 
 from tenor.core.errors import Cancelled, TenorError, explain
-from tenor.core.runtime.work import Progress
+from tenor.core.runtime.work import Downloading, Progress
 
 Work = Callable[[Progress], Any]
 """Returns a value, or is a generator whose every yield is a step."""
@@ -43,7 +43,7 @@ class Job(QObject):
 
     @property
     def shown(self) -> bool:
-        return self.running and bool(self.title or self.stage.startswith("Downloading"))
+        return self.running and bool(self.title or isinstance(self.stage, Downloading))
 
     def seconds_left(self) -> float | None:
         began, first_share = self._began

@@ -9,6 +9,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QIcon, QPalette
 from PySide6.QtWidgets import QApplication, QWidget
 
+from tenor.core.reports.drawing import Ink, mixed, readable_on
+
 MODES = {"system": "Follow the system", "light": "Light", "dark": "Dark"}
 
 
@@ -155,14 +157,15 @@ def icon(name: str, ink: str = "text", on: str | None = None) -> QIcon:
     return qtawesome.icon(f"mdi6.{name}", **inks)
 
 
+def ink() -> Ink:
+    """Return the theme's colours for a figure."""
+    return Ink(colours.card, *(getattr(colours, name) for name in Ink._fields[1:]))
+
+
 def blend(under: str | QColor, over: str | QColor, share: float) -> QColor:
-    a, b = QColor(under), QColor(over)
-    pairs = (a.red(), b.red()), (a.green(), b.green()), (a.blue(), b.blue())
-    return QColor(*(round(x + (y - x) * share) for x, y in pairs))
+    return QColor(mixed(QColor(under).name(), QColor(over).name(), share))
 
 
 def ink_on(background: str | QColor) -> QColor:
     """Return the text colour that reads best on a background."""
-    shade = QColor(background)
-    light = 0.299 * shade.red() + 0.587 * shade.green() + 0.114 * shade.blue()
-    return QColor("#0B1220" if light > 120 else "#FFFFFF")
+    return QColor(readable_on(QColor(background).name()))

@@ -1,7 +1,7 @@
 """Set Tenor up in this folder, if that is still to do, and then start it or test it.
 
     python3 scripts/run.py app [ARGUMENTS FOR TENOR]
-    python3 scripts/run.py tests [ARGUMENTS FOR PYTEST]
+    python3 scripts/run.py tests [--extended] [ARGUMENTS FOR PYTEST]
 
 It needs nothing but Python 3.11 to 3.14. Libraries go into `.venv`, at their pinned versions.
 On Debian and Ubuntu it also installs the missing system libraries, through sudo.
@@ -116,7 +116,7 @@ def install_libraries(extras: str) -> None:
         cuda = " On Linux, PyTorch brings about 4.5 GB of CUDA libraries." * (
             sys.platform == "linux"
         )
-        say(f"the tests need every extra, and download about 3 GB of models.{cuda}")
+        say(f"the extended tests need every extra, and download about 3 GB of models.{cuda}")
     if not any(VENV.glob("installed*")):
         run(sys.executable, "-m", "venv", VENV)
     run(PYTHON, "-m", "pip", "install", "-q", "-c", "requirements.txt", "-e", f".{extras}")
@@ -134,7 +134,7 @@ def main() -> int:
     if what == "app":
         install_libraries("")
         return hand_over(ROOT / "main.py", *arguments)
-    install_libraries("[dev,opensmile,deep,cluster]")
+    install_libraries("[dev,opensmile,deep,cluster]" if "--extended" in arguments else "[test]")
     return hand_over("-m", "pytest", *arguments, cwd=ROOT)
 
 

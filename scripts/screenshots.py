@@ -41,7 +41,7 @@ def main(theme: str, size: list[int], out: Path, scratch: Path) -> None:
     features, classifiers = ["whisper-base", "mrcg"], ["lda", "svm", "1nn"]
     page.form.set_recipe(Recipe(target="emotion", features=features, classifier=classifiers))
     bench.settle(page.run_button.click)
-    page.results.confusion.matrix.pick(4, 0)
+    page.results.confusion.matrix.pick(4 * 7)
     save("experiment")
 
     names = ["a01Wa", "a02Nc", "a04Fd", "a05Tc", "a07Wc", "b01Nb", "b02Wb", "b03Tc", "b09Nc"]

@@ -16,6 +16,39 @@ settings.load_profile("tenor")
 ROOT = Path(__file__).parent.parent
 
 
+NEED_EXTRAS = ("test_definitions.py", "test_cluster.py")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--extended", action="store_true", help="run the extended tests instead")
+
+
+def pytest_ignore_collect(collection_path, config):
+    return (collection_path.name in NEED_EXTRAS and not config.getoption("extended")) or None
+
+
+def _is_extended(item):
+    """Say whether a test needs the real corpora, an extra, or a model other than Whisper base."""
+    from tenor.core.features.sets import FEATURE_SETS
+    from tenor.core.features.spec import FeatureSet
+
+    given = getattr(item, "callspec", None)
+    values = (FEATURE_SETS.get(v) if isinstance(v, str) else v for v in (given.params.values() if given else ()))
+    heavy = any(
+        spec.extra or getattr(spec, "readers", ()) or (spec.weights and spec.name != "whisper-base")
+        for spec in values
+        if isinstance(spec, FeatureSet)
+    )
+    marked = item.get_closest_marker("extended") or item.path.name in NEED_EXTRAS
+    return bool(heavy or marked or "shared" in item.fixturenames)
+
+
+def pytest_collection_modifyitems(config, items):
+    wanted = config.getoption("extended")
+    config.hook.pytest_deselected(items=[each for each in items if _is_extended(each) != wanted])
+    items[:] = [each for each in items if _is_extended(each) == wanted]
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport(item, call):
     report = yield

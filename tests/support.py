@@ -117,4 +117,4 @@ def experiment_on(vectors, columns, **choices):
 
 
 def result_on(vectors, columns, **choices):
-    return experiment_on(vectors, columns, **choices).evaluate().results[0]
+    return experiment_on(vectors, columns, **choices).evaluate()[0]

@@ -11,7 +11,7 @@ from tenor.core import evaluate, extract_features
 from tenor.core.features.cache import clear_cache
 from tenor.core.features.sets import FEATURE_SETS
 from tenor.core.features.spec import FeatureSet
-from tenor.core.learning.choices import CLASSIFIERS
+from tenor.core.learning.classifiers.table import CLASSIFIERS
 from tenor.core.learning.recipe import Recipe
 from timing import plain_features as plain
 from timing.job import Job, clip_table, rows_of, table_of

@@ -144,12 +144,17 @@ class Picture:
             window[skip : skip + len(samples)] = samples
         spectra = np.abs(np.fft.rfft(windows * np.hanning(_FFT).astype(np.float32)))
         levels = 20 * np.log10(spectra / np.float32(self.peak * _FFT / 8) + np.float32(1e-9))
-        return ((levels.T + 80) * (255 / 80)).clip(0, 255).astype(np.uint8)
+        return ((levels.T / range_db(SPECTROGRAM) + 1) * 255).clip(0, 255).astype(np.uint8)
 
 
 def _columns(start: float, end: float, width: int, rate: int, ready: int) -> Ints:
     at = ((start + (end - start) * np.arange(width) / width) * rate).astype(np.intp).clip(0)
     return at[at < ready]
+
+
+def range_db(view: int) -> float:
+    """Return how far an image's darkest shade is below its brightest."""
+    return 80 if view == SPECTROGRAM else 10 * _RANGE_BELS
 
 
 def height_of(view: int, hertz: float) -> float:

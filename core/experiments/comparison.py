@@ -7,15 +7,17 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from tenor.core.experiments.results import Result
+from tenor.core.learning.metrics import HEADLINE
 from tenor.core.learning.uncertainty import LEVEL
 
 K = TypeVar("K")
-Verdict = Literal["leader", "level", "behind", "unknown"]
+Verdict = Literal["leader", "level", "behind", "unknown", "chance"]
 VERDICTS: dict[Verdict, str] = {
     "leader": "leads",
     "level": "within noise of the leader",
     "behind": "clearly behind",
     "unknown": "too few speakers to tell",
+    "chance": "no better than chance",
 }
 _FEWEST_UNITS = 5
 """With fewer speakers, even a large gap can fail the test, so failing it says nothing."""
@@ -37,10 +39,6 @@ class Standing(NamedTuple):
     p: float | None = None
 
 
-def score(result: Result, metric: str) -> float:
-    return float(getattr(result, metric))
-
-
 def _same_test(a: Result, b: Result) -> bool:
     def tested(result: Result) -> list[tuple[str, str]]:
         items = (result.setup.items[i] for i in result.tested.tolist())
@@ -55,7 +53,7 @@ def _same_test(a: Result, b: Result) -> bool:
 _gaps: WeakKeyDictionary[Result, WeakKeyDictionary[Result, dict[str, Gap]]] = WeakKeyDictionary()
 
 
-def gap(first: Result, second: Result, metric: str = "uar") -> Gap:
+def gap(first: Result, second: Result, metric: str = HEADLINE) -> Gap:
     """Compare two results, speaker by speaker. Results on other items get no interval."""
     known = _gaps.setdefault(first, WeakKeyDictionary()).setdefault(second, {})
     if metric not in known:
@@ -64,7 +62,7 @@ def gap(first: Result, second: Result, metric: str = "uar") -> Gap:
 
 
 def _gap(first: Result, second: Result, metric: str) -> Gap:
-    size = score(first, metric) - score(second, metric)
+    size = first.score(metric) - second.score(metric)
     ours, theirs = first.jackknives[metric], second.jackknives[metric]
     if not (ours and theirs and _same_test(first, second)):
         return Gap(size)
@@ -76,10 +74,10 @@ def _gap(first: Result, second: Result, metric: str) -> Gap:
 
 
 def standings(results: Mapping[K, Result], metric: str) -> dict[K, Standing]:
-    """Rank two or more results, the leader first."""
+    """Rank two or more results, the best first. If that is no better than chance, none leads."""
     if len(results) < 2:
         return {}
-    leader, *others = sorted(results, key=lambda key: -score(results[key], metric))
+    leader, *others = sorted(results, key=lambda key: -results[key].score(metric))
     gaps = {key: gap(results[leader], results[key], metric) for key in others}
     raw = {key: each.p for key, each in gaps.items() if each.p is not None}
     corrected, highest = {}, 0.0
@@ -92,4 +90,6 @@ def standings(results: Mapping[K, Result], metric: str) -> dict[K, Standing]:
         verdict: Verdict = "level" if own and len(own.left_out) >= _FEWEST_UNITS else "unknown"
         verdict = "unknown" if p is None else "behind" if p < LEVEL else verdict
         found[key] = Standing(verdict, gaps[key], p)
+    if results[leader].score(metric) <= results[leader].chance(metric):
+        return {key: each._replace(verdict="chance") for key, each in found.items()}
     return found

@@ -12,11 +12,11 @@ from tenor.core.errors import FileError, TenorError
 from tenor.core.experiments.recipe_text import parsed
 from tenor.core.features.sets import TABLE_PREFIX, sets_in
 from tenor.core.formats.text import read_text
+from tenor.core.learning.metrics import HEADLINE, RANKING
 from tenor.core.learning.recipe import GRID, Recipe, listed
 from tenor.core.runtime.places import home_folder, replacing
 
 FORMAT_VERSION = 1
-METRICS = {"uar": "UAR", "accuracy": "Accuracy"}
 AXES = ("target", "split", *GRID)
 """What a table can have along its rows or its columns."""
 
@@ -51,7 +51,7 @@ class Design:
     tables: tuple[Table, ...] = (Table(),)
     title: str = ""
     about: str = ""
-    metric: str = "uar"
+    metric: str = HEADLINE
     venn: bool = False
     usual_targets: Sequence[str] = ()
     test_on: str = ""
@@ -60,8 +60,9 @@ class Design:
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "metric", self.metric.strip().lower())
-        if self.metric not in METRICS:
-            raise TenorError(f"There is no metric {self.metric!r}. Choose from: uar, accuracy.")
+        if self.metric not in RANKING:
+            known = ", ".join(RANKING)
+            raise TenorError(f"There is no metric {self.metric!r}. Choose from: {known}.")
         names = [*self.usual_targets, *self.classes, *self.classes.values()]
         if not all(isinstance(name, str) for name in names):
             raise TenorError(

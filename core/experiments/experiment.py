@@ -8,12 +8,12 @@ import numpy as np
 
 from tenor.core.errors import Skipped, TenorError
 from tenor.core.experiments.checks import checked_plan, completed, obstacle
-from tenor.core.experiments.results import UNSCORED, Evaluation, Result, Setup
-from tenor.core.experiments.schedule import Cost, batches, cost_of
+from tenor.core.experiments.results import UNSCORED, Result, Setup
+from tenor.core.experiments.schedule import Stage, batches, stage_of
 from tenor.core.features.extraction import Resources
 from tenor.core.features.sets import sets_in, sound_sets
 from tenor.core.formats.importing import SYNTHETIC_NOTE
-from tenor.core.learning.classifiers.table import MOST_RBF_ROWS
+from tenor.core.learning.classifiers.table import CLASSIFIERS
 from tenor.core.learning.dataset import Dataset
 from tenor.core.learning.fitting import Fitted, Fitter, Tested
 from tenor.core.learning.fold import Study, Training
@@ -49,6 +49,7 @@ class Experiment:
 
     Args:
         cells: the ones to score, where that is not all the recipe's combinations.
+        notes: what a reader should know of how the corpus was made.
 
     Attributes:
         candidates: the cells that `PICK` chooses from.
@@ -61,12 +62,13 @@ class Experiment:
         recipe: Recipe,
         resources: Resources | None = None,
         cells: Sequence[Cell] = (),
+        notes: Sequence[str] = (),
     ) -> None:
         self.corpus, self.resources = corpus, resources or Resources()
         self.recipe = recipe = completed(recipe, corpus)
         self.candidates = list(cells or recipe.cells())
         self.cells = [PICK] * (recipe.pick != "none") + self.candidates
-        self.notes = [SYNTHETIC_NOTE] * corpus.synthetic
+        self.notes = [*[SYNTHETIC_NOTE] * corpus.synthetic, *notes]
         self.failed: dict[Cell, str] = {}
         self.sets = sets_in(*recipe.features)
         self.skipped = [Skipped(each.file, each.reason) for each in corpus.problems]
@@ -76,12 +78,13 @@ class Experiment:
         for spec in self.sets:
             if reason := obstacle(spec, self.items):
                 raise TenorError(reason)
-        _, y, self.plan = checked_plan(corpus, recipe, self.items, [()] * len(self.items))
-        self._check_size(np.ones(len(y), np.intp), y)
+        _, self.y, self.plan = checked_plan(corpus, recipe, self.items, [()] * len(self.items))
+        self._check_size(np.ones(len(self.y), np.intp), self.y)
 
     def _check_size(self, rows: Ints, y: Ints) -> None:
-        if "rbf-svm" in self.recipe.classifier and rows[y >= 0].sum() > MOST_RBF_ROWS:
-            raise TenorError(f"rbf-svm takes at most {MOST_RBF_ROWS:,} rows. Use lda or logistic.")
+        for name in self.recipe.classifier:
+            if rows[y >= 0].sum() > (most := CLASSIFIERS[name].most_rows):
+                raise TenorError(f"{name} takes at most {most:,} rows. Use lda or logistic.")
 
     @cached_property
     def study(self) -> Study:
@@ -128,8 +131,8 @@ class Experiment:
         """Free the features. They are read again if they are needed."""
         vars(self).pop("study", None)
 
-    def cost(self, cell: Cell) -> Cost:
-        return max(map(cost_of, self.candidates)) if cell == PICK else cost_of(cell)
+    def stage(self, cell: Cell) -> Stage:
+        return max(map(stage_of, self.candidates)) if cell == PICK else stage_of(cell)
 
     def waiting(self) -> list[Cell]:
         done = {cell for cell, result in self.results.items() if result.finished}
@@ -154,8 +157,8 @@ class Experiment:
             self.resources.progress("Cross-validating", done, len(waiting) * setup.folds)
 
         check = report or count
-        for cost in sorted(set(map(self.cost, waiting))):
-            group = [cell for cell in waiting if self.cost(cell) == cost]
+        for stage in sorted(set(map(self.stage, waiting))):
+            group = [cell for cell in waiting if self.stage(cell) == stage]
             yield from self._run(self._tasks(group), self._workers(group), check)
         check()
 
@@ -193,7 +196,7 @@ class Experiment:
     def _workers(self, cells: Sequence[Cell]) -> int:
         """Run folds side by side while they are small. A forest spreads its trees instead."""
         cells = self.candidates if PICK in cells else cells
-        if all(cell.classifier == "forest" for cell in cells):
+        if all(CLASSIFIERS[cell.classifier].threaded for cell in cells):
             return 1
         rows = max(int(self.study.dataset.counts(cell.aggregate).sum()) for cell in cells)
         width = max(
@@ -224,13 +227,13 @@ class Experiment:
         self.results[cell] = new
         return new
 
-    def evaluate(self) -> Evaluation:
+    def evaluate(self) -> list[Result]:
         """Run every cell that has not finished. Raise `TenorError` if one cannot."""
         for _ in self.run():
             pass
         for reason in self.failed.values():
             raise TenorError(reason)
-        return Evaluation([self.results[cell] for cell in self.cells], self.skipped)
+        return [self.results[cell] for cell in self.cells]
 
     def _final_fitter(self) -> Fitter:
         def check() -> None:

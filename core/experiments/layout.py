@@ -1,17 +1,24 @@
 """Lay a design out on a corpus: its parts, and which cell goes where in its tables."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from tenor.core.experiments.checks import completed
 from tenor.core.experiments.design import Design, Table
 from tenor.core.features.sets import fusion_title
-from tenor.core.learning.choices import AGGREGATES, CLASSIFIERS, FUSIONS, LAYERS
+from tenor.core.learning.choices import AGGREGATES, FUSIONS, LAYERS
+from tenor.core.learning.classifiers.table import CLASSIFIERS
 from tenor.core.learning.recipe import GRID, PICK, Cell, Recipe
 from tenor.core.learning.splits import Split
 from tenor.core.project.records import Corpus
 
-_NAMES = {"classifier": CLASSIFIERS, "aggregate": AGGREGATES, "fusion": FUSIONS, "layers": LAYERS}
+_NAMES: dict[str, Mapping[str, Any]] = {
+    "classifier": CLASSIFIERS,
+    "aggregate": AGGREGATES,
+    "fusion": FUSIONS,
+    "layers": LAYERS,
+}
 
 
 class Key(NamedTuple):
@@ -39,7 +46,7 @@ class Grid:
 
 def _title(axis: str, value: str) -> str:
     if axis in _NAMES:
-        return _NAMES[axis][value]
+        return str(_NAMES[axis][value].title)
     if axis == "split":
         return Split.parse(value).title()
     return fusion_title(value) if axis == "features" else value

@@ -1,24 +1,19 @@
 """What a run has found so far. It is never altered, so any thread may read it."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
 from tenor.core.errors import Skipped
-from tenor.core.experiments.comparison import Standing, score, standings
+from tenor.core.experiments.comparison import Standing, standings
 from tenor.core.experiments.design import Design
 from tenor.core.experiments.layout import Grid, Key, part_title
 from tenor.core.experiments.results import Result
 from tenor.core.features.sets import sets_in
 from tenor.core.learning.recipe import PICK, Recipe
+from tenor.core.wording import joined
 
 _MOST_NAMED = 4
-
-
-def joined(names: Iterable[str], word: str = "and") -> str:
-    *first, last = dict.fromkeys(names)
-    return f"{', '.join(first)} {word} {last}" if first else last
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,7 +79,7 @@ class Outcome:
         return key.cell.title() + (f" ({where})" if where else "")
 
     def score(self, key: Key) -> float:
-        return score(self.found[key], self.design.metric)
+        return self.found[key].score(self.design.metric)
 
     def rivals(self, part: int) -> dict[Key, Result]:
         return {k: r for k, r in self.done.items() if k.part == part and k.cell != PICK}
@@ -113,14 +108,7 @@ class Outcome:
 
     def reasons(self) -> list[str]:
         """Say, once for each cause, why cells did not run."""
-        causes: dict[str, list[str]] = {}
-        for reason in dict.fromkeys(self.blocked.values()):
-            name, needs, what = reason.partition(" needs the ")
-            causes.setdefault(what if needs else reason, []).extend([name] * bool(needs))
-        return [
-            f"{joined(names)} need{'s' * (len(names) == 1)} the {cause}" if names else cause
-            for cause, names in causes.items()
-        ]
+        return list(dict.fromkeys(self.blocked.values()))
 
     def summary(self, key: Key) -> dict[str, Any]:
         versus = None

@@ -1,16 +1,16 @@
 """Results: held-out predictions, and the scores that follow from them."""
 
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cache, cached_property
 from importlib import metadata
 from typing import Any
 
 import numpy as np
 
-from tenor.core.errors import Skipped
 from tenor.core.learning.calibration import fit_temperature, softmax
 from tenor.core.learning.items import Item
+from tenor.core.learning.metrics import HEADLINE, METRICS
 from tenor.core.learning.recipe import PICK, Cell, Recipe
 from tenor.core.learning.scores import Confusion
 from tenor.core.learning.uncertainty import Jackknife, mean_recall
@@ -94,6 +94,15 @@ class Result:
         truth = self.setup.truth[self.tested]
         return Confusion.of(truth, self.predicted[self.tested], len(self.classes))
 
+    def score(self, metric: str = HEADLINE) -> float:
+        return METRICS[metric].of(self.confusion)
+
+    def chance(self, metric: str = HEADLINE) -> float:
+        return METRICS[metric].chance(self.confusion)
+
+    def written(self, metric: str = HEADLINE) -> str:
+        return format(self.score(metric), METRICS[metric].form)
+
     @property
     def uar(self) -> float:
         return self.confusion.uar
@@ -108,10 +117,10 @@ class Result:
 
     @cached_property
     def jackknives(self) -> dict[str, Jackknife | None]:
-        """Of the UAR and the accuracy. With one speaker there are none."""
+        """Of each metric that ranks results. With one speaker there are none."""
         truth, units = self.setup.truth[self.tested], self.setup.units[self.tested]
         right = self.predicted[self.tested] == truth
-        strata = {"uar": truth, "accuracy": np.zeros_like(truth)}
+        strata = {name: each.strata(truth) for name, each in METRICS.items() if each.strata}
         return {name: mean_recall(right, own, units) for name, own in strata.items()}
 
     def interval_of(self, metric: str) -> tuple[float, float] | None:
@@ -121,7 +130,7 @@ class Result:
 
     @property
     def interval(self) -> tuple[float, float] | None:
-        return self.interval_of("uar")
+        return self.interval_of(HEADLINE)
 
     @cached_property
     def temperature(self) -> float:
@@ -148,11 +157,8 @@ class Result:
             "target": self.setup.recipe.target,
             "split": self.setup.recipe.split,
             "speaker_norm": self.setup.recipe.speaker_norm,
-            "uar": matrix.uar,
+            **{name: self.score(name) for name in METRICS},
             "uar_interval": list(self.interval) if self.interval else None,
-            "accuracy": matrix.accuracy,
-            "kappa": matrix.kappa,
-            "f1": matrix.f1,
             "chance": matrix.chance,
             "majority": matrix.majority,
             "classes": self.classes,
@@ -179,11 +185,3 @@ class Result:
             }
             for i in self.answered
         ]
-
-
-@dataclass(frozen=True)
-class Evaluation:
-    """Every cell's result, and the files that were left out."""
-
-    results: list[Result]
-    skipped: list[Skipped] = field(default_factory=list)

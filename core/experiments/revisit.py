@@ -33,8 +33,7 @@ def experiment_for(
         cells = [k.cell for k in usable if k.cell != PICK]
     else:
         part = replace(part, pick="none")
-    experiment = Experiment(corpus, with_cells(part, cells), resources, cells)
-    experiment.notes += notes
+    experiment = Experiment(corpus, with_cells(part, cells), resources, cells, notes)
 
     def facts(items: list[Item]) -> list[list[Any]]:
         return stored([replace(each, spans=()) for each in items])

@@ -11,17 +11,18 @@ from pathlib import Path
 
 from tenor.core.errors import TenorError
 from tenor.core.experiments.checks import obstacle
+from tenor.core.experiments.cost import audio_seconds, cell_seconds
 from tenor.core.experiments.crossing import crossed
 from tenor.core.experiments.design import Design
 from tenor.core.experiments.experiment import Experiment
 from tenor.core.experiments.layout import Key, lay_out
 from tenor.core.experiments.outcome import Outcome
 from tenor.core.experiments.results import Result, library_versions
-from tenor.core.experiments.schedule import cost_of
+from tenor.core.experiments.schedule import stage_of
 from tenor.core.experiments.storage import Checkpoint
 from tenor.core.features.extraction import Resources
 from tenor.core.features.sets import sets_in
-from tenor.core.features.spec import FeatureSet, TableSet
+from tenor.core.features.spec import FeatureSet, TableSet, needs_extra
 from tenor.core.formats.importing import open_data
 from tenor.core.learning.items import items_of
 from tenor.core.learning.recipe import GRID, PICK, Cell, Recipe
@@ -29,7 +30,6 @@ from tenor.core.project.records import Corpus
 from tenor.core.runtime.guard import note_features
 
 _SECONDS_BETWEEN_CHECKPOINTS = 20
-_EFFORT = {"svm": 4, "tree": 10, "forest": 40}
 
 
 def labels_of(corpus: Corpus, recipe: Recipe) -> dict[str, str]:
@@ -52,6 +52,8 @@ class Run:
     Attributes:
         outcome: what has been found so far.
         experiments: each with the number of its part.
+        audio: the seconds of sound in it.
+        costs: for each experiment, the seconds that each cell should take.
         resumed: it carried on from a run that was stopped.
     """
 
@@ -74,6 +76,12 @@ class Run:
         """`lost` says why each set that could not be downloaded could not."""
         self.experiments: list[tuple[int, Experiment]] = []
         blocked: dict[Key, str] = {}
+        named = sets_in(*(key.cell.features for key in self.outcome.keys if key.cell != PICK))
+        absent = [spec for spec in named if not spec.installed]
+        lost = lost | {
+            spec.name: needs_extra([each for each in absent if each.extra == spec.extra])
+            for spec in absent
+        }
         for number, part in enumerate(self.outcome.parts):
             corpus, notes = self._corpora[part.target]
             keys = [key for key in self.outcome.keys if key.part == number]
@@ -91,8 +99,7 @@ class Run:
                 if not cells:
                     raise TenorError(next(blocked[key] for key in keys if key in blocked))
                 for recipe, own in _stages(part, cells):
-                    experiment = Experiment(corpus, recipe, self.resources, own)
-                    experiment.notes += notes
+                    experiment = Experiment(corpus, recipe, self.resources, own, notes)
                     self.experiments.append((number, experiment))
             except TenorError as error:
                 self.experiments = [each for each in self.experiments if each[0] != number]
@@ -100,6 +107,9 @@ class Run:
         if not self.experiments:
             raise TenorError(next(iter(blocked.values())))
         self.outcome = replace(self.outcome, blocked=blocked)
+        first, fitted = self.experiments[0][1], set[tuple[str, str]]()
+        self.audio = audio_seconds(first.corpus, first.items)
+        self.costs = [cell_seconds(each, self.audio, fitted) for _, each in self.experiments]
 
     @property
     def sets(self) -> list[FeatureSet]:
@@ -163,11 +173,11 @@ class Run:
             raise TenorError(self.outcome.reasons()[-1])
 
     def _grow(self) -> Generator[None]:
-        costs = {each.cost(cell) for _, each in self.experiments for cell in each.waiting()}
+        stages = {each.stage(cell) for _, each in self.experiments for cell in each.waiting()}
         fresh: set[object] = set()
-        for cost in sorted(costs):
+        for stage in sorted(stages):
             for part, experiment in self.experiments:
-                cells = [cell for cell in experiment.waiting() if experiment.cost(cell) == cost]
+                cells = [cell for cell in experiment.waiting() if experiment.stage(cell) == stage]
                 if not cells:
                     continue
                 # Without the cache, features are still computed only once in a run.
@@ -201,12 +211,13 @@ class Run:
     def _report(self) -> None:
         """Count folds by their likely cost, so that the time left is not far out."""
         done = total = 0.0
-        for _, each in self.experiments:
-            for cell in each.cells:
-                weight = _EFFORT.get(cell.classifier, 1) * (1 + 20 * each.cost(cell).sets ** 2)
-                result = each.results.get(cell)
-                done += weight * result.folds_done if result else 0
-                total += weight * len(each.plan.folds) * (cell not in each.failed)
+        for (_, each), costs in zip(self.experiments, self.costs, strict=True):
+            for cell, seconds in costs.items():
+                # A pick fits every cell on the inner folds, and so does most of their work.
+                results = filter(None, map(each.results.get, (cell, PICK)))
+                shares = [result.folds_done / len(each.plan.folds) for result in results]
+                done += seconds * max(shares, default=0)
+                total += seconds * (cell not in each.failed)
         self.resources.progress("Cross-validating", min(done, total), total)
 
     def finish(self) -> Outcome:
@@ -231,8 +242,8 @@ def _stages(part: Recipe, cells: list[Cell]) -> list[tuple[Recipe, list[Cell]]]:
     if part.pick != "none":
         return [(with_cells(part, cells), cells)]
     stages = defaultdict(list)
-    for cell in sorted(cells, key=lambda cell: cost_of(cell).sets):
-        stages[cost_of(cell).sets].append(cell)
+    for cell in sorted(cells, key=lambda cell: stage_of(cell).sets):
+        stages[stage_of(cell).sets].append(cell)
     sets = sets_in(*(cell.features for own in stages.values() for cell in own))
     tables = [spec.name for spec in sets if spec.reads == "table"]
     sound = [spec.name for spec in sets if spec.reads == "sound"][:1]

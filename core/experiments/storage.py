@@ -13,12 +13,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tenor.core.errors import Skipped, TenorError
-from tenor.core.experiments.design import METRICS, Design
+from tenor.core.experiments.design import Design
 from tenor.core.experiments.layout import Grid, Key
 from tenor.core.experiments.outcome import Outcome
 from tenor.core.experiments.results import Result, Setup
 from tenor.core.experiments.stored_items import restored, stored
 from tenor.core.learning.items import Item
+from tenor.core.learning.metrics import METRICS
 from tenor.core.learning.recipe import Cell, Recipe
 from tenor.core.project.records import Recording
 from tenor.core.project.store import Project
@@ -185,7 +186,7 @@ class History:
             began=outcome.began,
             title=outcome.title,
             target=", ".join(dict.fromkeys(part.target for part in outcome.parts)),
-            score=f"{outcome.score(key):.1%} {METRICS[outcome.design.metric]}",
+            score=f"{outcome.score(key):.1%} {METRICS[outcome.design.metric].title}",
             cells=f"{len(outcome.done)} of {len(outcome.keys)}",
         )
         self._project.put_document(_RUN, past.began, to_bytes(outcome))

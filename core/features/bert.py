@@ -10,7 +10,7 @@ from tenor.core.features.tokens import tokens
 from tenor.core.pretrained.hub import HubFile
 from tenor.core.pretrained.sessions import Build, session
 from tenor.core.runtime.arrays import Floats
-from tenor.core.runtime.work import Progress
+from tenor.core.runtime.work import Preparing, Progress
 
 _GRAPH = Build("tenor.core.features.bert_graph:build", version=1)
 _WORDS = "embeddings.word_embeddings.weight"
@@ -22,7 +22,7 @@ class Bert:
     def __init__(self, weights: HubFile, window: int, progress: Progress) -> None:
         self._session = session(weights, _GRAPH, progress)
         self._path, self._window = weights.fetch(progress), window
-        tokens(self._path, "", lambda: progress(f"Loading {weights.repo}", 0, 0))
+        tokens(self._path, "", lambda: progress(Preparing(f"Loading {weights.repo}"), 0, 0))
         # Most of a multilingual model is its vocabulary, so that stays on disk.
         self._file = safe_open(self._path, "numpy")
         key = next(key for key in self._file.keys() if key.endswith(_WORDS))  # noqa: SIM118

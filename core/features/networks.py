@@ -108,7 +108,7 @@ class Network(nn.Module):
                 limit = np.sqrt(3 / each.shape[1]) if each.ndim > 1 else 0
                 each.copy_(torch.from_numpy(rng.uniform(-limit, limit, each.shape)))
         self.to(device())
-        optimiser = _Adam(list(self.parameters()))
+        optimiser = torch.optim.Adam(self.parameters())
         steps, step = plan(rng), 0
 
         def report(*_: object) -> None:
@@ -121,7 +121,11 @@ class Network(nn.Module):
         hooks += [each.register_hook(report) for each in weights]
         for step, batch in enumerate(steps):
             report()
-            optimiser.step(loss(batch), 1e-3 * min(2 * (1 - step / len(steps)), 1))
+            optimiser.param_groups[0]["lr"] = 1e-3 * min(2 * (1 - step / len(steps)), 1)
+            optimiser.zero_grad()
+            loss(batch).backward()  # type: ignore[no-untyped-call]
+            nn.utils.clip_grad_norm_(self.parameters(), 2)
+            optimiser.step()
         for hook in hooks:
             hook.remove()
         self._rng = None
@@ -135,25 +139,3 @@ class Network(nn.Module):
         except RuntimeError as error:
             raise ValueError("the weights do not fit the network") from error
         return self.to(device())
-
-
-class _Adam:
-    """Adam, with gradients clipped to length 2. torch's own spends seconds importing a compiler."""
-
-    def __init__(self, weights: Sequence[Tensor]) -> None:
-        self._weights, self._steps = weights, 0
-        self._moments = [(torch.zeros_like(each), torch.zeros_like(each)) for each in weights]
-
-    def step(self, loss: Tensor, rate: float) -> None:
-        slopes = torch.autograd.grad(loss, self._weights)
-        self._steps += 1
-        with torch.no_grad():
-            length = sum(float(each.ravel() @ each.ravel()) for each in slopes) ** 0.5
-            clip = 2 / max(length, 2)
-            rate *= (1 - 0.999**self._steps) ** 0.5 / (1 - 0.9**self._steps)
-            for weight, slope, (mean, square) in zip(
-                self._weights, slopes, self._moments, strict=True
-            ):
-                mean.mul_(0.9).add_(slope, alpha=0.1 * clip)
-                square.mul_(0.999).addcmul_(slope, slope, value=0.001 * clip**2)
-                weight.addcdiv_(mean, square.sqrt().add_(1e-8), value=-rate)

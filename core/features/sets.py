@@ -41,7 +41,9 @@ def _trained(name: str) -> Any:
     return _family(name)
 
 
-def _whisper(size: str, layers: int, width: int, revision: str, download: int) -> SoundSet:
+def _whisper(
+    size: str, layers: int, width: int, speed: int, revision: str, download: int
+) -> SoundSet:
     weights = HubFile(f"openai/whisper-{size}", revision, _WEIGHTS, download)
     return SoundSet(
         name=f"whisper-{size}",
@@ -49,18 +51,21 @@ def _whisper(size: str, layers: int, width: int, revision: str, download: int) -
         summary=f"The time mean of each of the {layers} layers of Whisper's encoder.",
         version=1,
         size=layers * width,
+        speed=speed,
+        lower_columns=width * max(layers // 6, 1),
         weights=weights,
         load=lambda progress: _family("whisper").load(weights, progress),
     )
 
 
-def _smile(name: str, title: str, config: str, size: int) -> SoundSet:
+def _smile(name: str, title: str, config: str, size: int, speed: int) -> SoundSet:
     return SoundSet(
         name=name,
         title=title,
         summary=f"openSMILE's {config} functionals.",
         version=1,
         size=size,
+        speed=speed,
         extra="opensmile",
         terms=_SMILE_TERMS,
         load=lambda _: _family("smile").load(config),
@@ -98,7 +103,7 @@ _MINILM = HubFile(
 )
 
 _SENTENCES = Reader(
-    "minilm", 1, 384, _MINILM, lambda p: _family("bert").load(_MINILM, 128, p).sentence
+    "minilm", 1, 384, _MINILM, lambda p: _family("bert").load(_MINILM, 128, p).sentence, speed=150
 )
 
 _COMPARE_FRAMES = FrameSource(
@@ -107,6 +112,7 @@ _COMPARE_FRAMES = FrameSource(
     summary="ComParE's 65 frame descriptors.",
     version=1,
     size=65,
+    speed=80,
     extra="opensmile",
     load=lambda _: _family("smile").load("ComParE_2016"),
 )
@@ -116,6 +122,7 @@ _MEL_FRAMES = FrameSource(
     summary="128 mel bands in 80 ms windows.",
     version=1,
     size=128,
+    speed=8000,
     load=lambda _: _family("mel").load(1280),
 )
 
@@ -127,6 +134,7 @@ def _boaw(words: int) -> FrameSet:
         summary=f"Counts of {words} audio words among ComParE's frames, and among their deltas.",
         version=1,
         size=2 * words,
+        speed=250_000 / (words + 125),
         extra="opensmile",
         terms=_SMILE_TERMS,
         source=_COMPARE_FRAMES,
@@ -142,6 +150,7 @@ def _audeep(floor: int) -> FrameSet:
         summary=f"What a recurrent autoencoder keeps of the top {floor} dB of a mel spectrogram.",
         version=1,
         size=1024,
+        speed=8,
         extra="deep",
         source=_MEL_FRAMES,
         fit=lambda chunks, job: _trained("audeep").AuDeep.fit(floor, chunks, job),
@@ -149,13 +158,14 @@ def _audeep(floor: int) -> FrameSet:
     )
 
 
-def _life(name: str, title: str, pooling: str) -> TextSet:
+def _life(name: str, title: str, pooling: str, speed: int) -> TextSet:
     return TextSet(
         name=name,
         title=title,
         summary=f"A network trained on the labels, over {pooling}.",
         version=1,
         size=512,
+        speed=speed,
         extra="deep",
         supervised=True,
         readers=_BERTS,
@@ -181,15 +191,16 @@ def _with_fusion(name: str, title: str, *parts: EncodedSet) -> tuple[EncodedSet,
 
 
 _ALL = (
-    _whisper("base", 6, 512, "e37978b90ca9030d5170a5c07aadb050351a65bb", 290_403_936),
-    _whisper("small", 12, 768, "973afd24965f72e36ca33b3055d56a652f456b4d", 966_995_080),
-    _whisper("tiny", 4, 384, "169d4a4341b33bc18d8881c4b69c2e104e1cc0af", 151_061_672),
+    _whisper("base", 6, 512, 180, "e37978b90ca9030d5170a5c07aadb050351a65bb", 290_403_936),
+    _whisper("small", 12, 768, 50, "973afd24965f72e36ca33b3055d56a652f456b4d", 966_995_080),
+    _whisper("tiny", 4, 384, 350, "169d4a4341b33bc18d8881c4b69c2e104e1cc0af", 151_061_672),
     SoundSet(
         name="mrcg",
         title="MRCG",
         summary="Nine statistics of a cochleagram at four resolutions, and of its deltas.",
         version=1,
         size=6912,
+        speed=1800,
         load=lambda _: _family("mrcg"),
     ),
     SoundSet(
@@ -198,6 +209,7 @@ _ALL = (
         summary="Mean and deviation of MFCC, chroma, mel, contrast, tonnetz and MFCC deltas.",
         version=1,
         size=546,
+        speed=2000,
         load=lambda _: _family("spectral").load(),
     ),
     SoundSet(
@@ -206,11 +218,12 @@ _ALL = (
         summary="Pitch, loudness, pace, pauses and voice quality, in units that people can read.",
         version=1,
         size=22,
+        speed=950,
         load=lambda _: _family("prosody").Prosody(),
     ),
-    _smile("emobase", "emobase", "emobase", 988),
-    _smile("egemaps", "eGeMAPS", "eGeMAPSv02", 88),
-    _smile("compare", "ComParE", "ComParE_2016", 6373),
+    _smile("emobase", "emobase", "emobase", 988, 130),
+    _smile("egemaps", "eGeMAPS", "eGeMAPSv02", 88, 60),
+    _smile("compare", "ComParE", "ComParE_2016", 6373, 65),
     *map(_boaw, (125, 250, 500, 1000, 2000)),
     SoundSet(
         name="resnet50",
@@ -218,6 +231,7 @@ _ALL = (
         summary="DeepSpectrum: a picture of the mel spectrogram, through an ImageNet network.",
         version=1,
         size=2048,
+        speed=100,
         weights=_RESNET,
         load=lambda progress: _family("resnet").load(_RESNET, progress),
     ),
@@ -227,6 +241,7 @@ _ALL = (
         title="Words",
         summary="TF-IDF of the words and word pairs in the transcript.",
         version=1,
+        speed=30_000,
         fit=Vocabulary.fit,
         restore=lambda state: Vocabulary(**state),
     ),
@@ -244,9 +259,9 @@ _ALL = (
     *_with_fusion(
         "life-fused",
         "LiFE-fused",
-        _life("gmax", "GMax", "the maximum of BERT's states"),
-        _life("blatt", "BLAtt", "BERT's states, by a BiLSTM with attention"),
-        _life("blatt-pos", "BLAtt-POS", "BERT's states and parts of speech, by a BiLSTM"),
+        _life("gmax", "GMax", "the maximum of BERT's states", 1100),
+        _life("blatt", "BLAtt", "BERT's states, by a BiLSTM with attention", 120),
+        _life("blatt-pos", "BLAtt-POS", "BERT's states and parts of speech, by a BiLSTM", 100),
     ),
 )
 

@@ -13,6 +13,7 @@ from tenor.core.pretrained.hub import HubFile
 from tenor.core.runtime.arrays import Floats, Ints
 from tenor.core.runtime.places import install_command
 from tenor.core.runtime.work import Progress, quiet
+from tenor.core.wording import joined
 
 Reads = Literal["sound", "text", "table"]
 State = dict[str, Any]
@@ -66,6 +67,7 @@ class Reader:
 
     Attributes:
         language: the one that it reads; empty if it reads any.
+        speed: sentences a second, on one core.
     """
 
     name: str
@@ -74,6 +76,7 @@ class Reader:
     weights: HubFile
     load: Callable[[Progress], Callable[[str], Floats]]
     language: str = ""
+    speed: float = 60
 
 
 class Reading(NamedTuple):
@@ -94,6 +97,8 @@ class FeatureSet:
     terms: limits on use, shown wherever the set is picked.
     fitted: it learns from the training items, so it is made anew in each fold.
     supervised: it also learns from their labels.
+    speed: the seconds of sound, or the sentences, that one core extracts or fits in a second.
+    lower_columns: how many of its first columns `layers = "upper"` leaves out.
     """
 
     reads: ClassVar[Reads]
@@ -107,15 +112,16 @@ class FeatureSet:
     weights: HubFile | None = None
     fitted: bool = False
     supervised: bool = False
+    speed: float = 200
+    lower_columns: int = 0
+
+    @property
+    def installed(self) -> bool:
+        return not self.extra or all(map(find_spec, _MODULES.get(self.extra, (self.extra,))))
 
     def missing(self) -> str | None:
         """Say why the set cannot run in this install, if it cannot."""
-        if self.extra and not all(map(find_spec, _MODULES.get(self.extra, (self.extra,)))):
-            return (
-                f"{self.name} needs the {self.extra} extra. In Tenor's folder, run: "
-                f"{install_command(self.extra)}"
-            )
-        return None
+        return None if self.installed else needs_extra([self])
 
     def require(self) -> None:
         if reason := self.missing():
@@ -205,3 +211,12 @@ class TextSet(EncodedSet):
         """The transcripts decide which reader is needed: this is the largest, until one is here."""
         files = [each.weights for each in self.readers]
         return 0 if any(each.on_disk() for each in files) else max([0, *(f.size for f in files)])
+
+
+def needs_extra(specs: Sequence[FeatureSet]) -> str:
+    """Say how to install the one extra that some sets lack."""
+    names, extra = joined(spec.name for spec in specs), str(specs[0].extra)
+    return (
+        f"{names} need{'s' * (len(specs) == 1)} the {extra} extra. In Tenor's folder, run: "
+        f"{install_command(extra)}"
+    )

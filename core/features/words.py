@@ -1,4 +1,4 @@
-"""TF-IDF of words and word pairs. It equals scikit-learn's, without its second of import time."""
+"""TF-IDF of words and word pairs."""
 
 import re
 import unicodedata
@@ -36,6 +36,12 @@ def terms(text: str) -> tuple[str, ...]:
     return (*words, *(" ".join(pair) for pair in pairwise(words)))
 
 
+def _vectoriser(vocabulary: list[str]) -> Any:
+    from sklearn.feature_extraction.text import TfidfVectorizer
+
+    return TfidfVectorizer(analyzer=terms, vocabulary=vocabulary, dtype=np.float32)
+
+
 @dataclass(frozen=True)
 class Vocabulary:
     terms: list[str]
@@ -49,19 +55,12 @@ class Vocabulary:
         kept = sorted(term for _, term in shared[:MOST_TERMS])
         if not kept:
             raise TenorError("No word occurs in two training transcripts, so `words` cannot learn.")
-        rarity = np.log((1 + len(texts)) / (1 + np.array([counts[term] for term in kept]))) + 1
-        return cls(kept, rarity.tolist())
+        return cls(kept, _vectoriser(kept).fit(texts).idf_.tolist())
 
     def encode(self, texts: Sequence[str], progress: Progress = quiet) -> Floats:
-        index = {term: column for column, term in enumerate(self.terms)}
-        weights = np.array(self.weights)
-        values = np.zeros((len(texts), len(index)), np.float32)
-        for row, text in zip(values, texts, strict=True):
-            if counts := Counter(index[term] for term in terms(text) if term in index):
-                found = list(counts)
-                scores = weights[found] * list(counts.values())
-                row[found] = scores / np.sqrt(scores @ scores)
-        return values
+        vectoriser = _vectoriser(self.terms)
+        vectoriser.idf_ = np.array(self.weights, np.float32)
+        return vectoriser.transform(texts).toarray()
 
     def columns(self) -> list[str]:
         return self.terms

@@ -1,75 +1,60 @@
-"""The report's pictures, as SVG that both a browser and Qt can draw."""
+"""The report's picture."""
 
 from collections.abc import Sequence
-from html import escape
 
 from tenor.core.feedback.review import Moment, Review, colour_of
 from tenor.core.feedback.trends import Trend
+from tenor.core.reports.drawing import Figure, Ink, Svg
 from tenor.core.runtime.media import clock
 
 UNSURE_COLOUR = "#D8DEE6"
 _WIDTH, _LEFT, _RIGHT = 760, 110, 14
-_INK, _MUTED, _TRACK = "#1A1F26", "#5A6573", "#F1F3F6"
+_TRACK, _BARS = "#F1F3F6", "#7F93AB"
 _TICKS = (5, 10, 15, 30, 60, 120, 300, 600, 900)
 
 
-def _text(x: float, y: float, text: str, fill: str = _MUTED, anchor: str = "start") -> str:
-    shown = escape("".join(sign for sign in text if sign.isprintable()))
-    return f'<text x="{x:.1f}" y="{y:.1f}" fill="{fill}" text-anchor="{anchor}">{shown}</text>'
-
-
-def timeline_svg(review: Review, moments: Sequence[Moment], trends: Sequence[Trend]) -> str:
+def timeline_figure(review: Review, moments: Sequence[Moment], trends: Sequence[Trend]) -> Figure:
     """Draw the numbered moments, each speaker's turns and ribbon, and any trends."""
+    lane, ink = 30 + 12 * bool(review.ribbon), Ink()
+    foot = 32 + lane * len(review.speakers) + 54 * len(trends)
+    svg = Svg("Who spoke when", _WIDTH, foot + 18, ink)
 
     def x(seconds: float) -> float:
         return _LEFT + min(seconds / review.seconds, 1) * (_WIDTH - _LEFT - _RIGHT)
 
-    def bar(start: float, end: float, top: float, height: float, fill: str) -> str:
-        return (
-            f'<rect x="{x(start):.1f}" y="{top:.1f}" width="{max(x(end) - x(start), 1):.1f}" '
-            f'height="{height:.1f}" fill="{escape(fill)}"/>'
-        )
+    def bar(start: float, end: float, top: float, height: float, fill: str) -> None:
+        svg.box(x(start), top, max(x(end) - x(start), 1), height, fill, corner=0)
 
-    parts, y = [_text(0, 16, "Moments")], 32
+    def name(y: float, text: str, colour: str = ink.muted) -> None:
+        svg.text(0, y, text, colour, "start", room=_LEFT - 6)
+
+    name(12, "Moments")
     for number, each in enumerate(moments, 1):
         middle = x((each.start + each.end) / 2)
-        parts += [
-            bar(each.start, each.end, 23, 3, _MUTED),
-            f'<circle cx="{middle:.1f}" cy="11" r="9" fill="{_INK}"/>',
-            _text(middle, 15.5, str(number), "#FFFFFF", "middle"),
-        ]
-    for who, name in enumerate(review.speakers):
-        turns = review.turns_of(who)
-        parts += [_text(0, y + 15, name if len(name) < 15 else f"{name[:13]}…", _INK)]
-        parts += [bar(0, review.seconds, y, 22, _TRACK)]
-        parts += [bar(turn.start, turn.end, y, 22, colour_of(who)) for turn in turns]
-        y += 24
+        bar(each.start, each.end, 23, 3, ink.muted)
+        svg.add("circle", cx=middle, cy=11, r=9, fill=ink.text)
+        svg.text(middle, 11, str(number), ink.paper)
+    for who, speaker in enumerate(review.speakers):
+        name((y := 32 + lane * who) + 11, speaker, ink.text)
+        bar(0, review.seconds, y, 22, _TRACK)
         if review.ribbon:
-            parts.append(_text(0, y + 9, "sounded"))
-            parts += [
-                bar(start, end, y, 9, review.ribbon.colours.get(label, UNSURE_COLOUR))
-                for turn in turns
-                for start, end, label in turn.sounded
-            ]
-            y += 12
-        y += 6
-    for trend in trends:
-        top = max((value for *_, value in trend.points), default=0)
-        parts += [_text(0, y + 14, trend.title, _INK), _text(0, y + 29, f"0 to {top:.3g}")]
-        parts += [_text(0, y + 43, trend.unit), bar(0, review.seconds, y, 46, _TRACK)]
+            name(y + 29, "sounded")
+        for turn in review.turns_of(who):
+            bar(turn.start, turn.end, y, 22, colour_of(who))
+            for start, end, label in turn.sounded:
+                colours = review.ribbon.colours if review.ribbon else {}
+                bar(start, end, y + 24, 9, colours.get(label, UNSURE_COLOUR))
+    for i, trend in enumerate(trends):
+        y, top = foot - 54 * (len(trends) - i), max((v for *_, v in trend.points), default=0)
+        name(y + 10, trend.title, ink.text)
+        name(y + 25, f"0 to {top:.3g}")
+        name(y + 39, trend.unit)
+        bar(0, review.seconds, y, 46, _TRACK)
         for start, end, value in trend.points:
-            height = 44 * value / (top or 1)
-            gap = (end - start) / 20
-            parts.append(bar(start + gap, end - gap, y + 46 - height, height, "#7F93AB"))
-        y += 54
+            height, gap = 44 * value / (top or 1), (end - start) / 20
+            bar(start + gap, end - gap, y + 46 - height, height, _BARS)
     step = next((each for each in _TICKS if review.seconds / each <= 10), _TICKS[-1])
-    parts.append(_text(0, y + 12, "min:s"))
-    parts += [
-        _text(x(at), y + 12, clock(at), anchor="middle")
-        for at in range(0, int(review.seconds) + 1, step)
-    ]
-    return (
-        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {_WIDTH} {y + 18}" role="img" '
-        'aria-label="Who spoke when" font-family="sans-serif" font-size="12">'
-        f"{''.join(parts)}</svg>"
-    )
+    name(foot + 8, "min:s")
+    for at in range(0, int(review.seconds) + 1, step):
+        svg.text(x(at), foot + 8, clock(at), ink.muted)
+    return svg.figure()

@@ -10,11 +10,12 @@ from typing import Any
 
 from tenor.core.audio.sound import Sound
 from tenor.core.feedback import ribbon
-from tenor.core.feedback.charts import UNSURE_COLOUR, timeline_svg
+from tenor.core.feedback.charts import UNSURE_COLOUR, timeline_figure
 from tenor.core.feedback.findings import Findings, findings_of
 from tenor.core.feedback.measures import Conversation, duration, measures_of
 from tenor.core.feedback.review import KINDS, PRACTICE_AID, SOURCES, Review
 from tenor.core.feedback.summary import MOST_EARLIER, Attempt, attempt_of
+from tenor.core.reports.drawing import Figure
 from tenor.core.runtime.media import RATE, clock
 from tenor.core.runtime.places import replacing
 from tenor.core.speech.detection import audible
@@ -58,8 +59,8 @@ def _clip(sound: Sound, start: float, end: float) -> str:
     return base64.b64encode(data.getvalue()).decode()
 
 
-def picture_of(found: Findings) -> str:
-    return timeline_svg(found.conversation.review, found.moments, found.trends)
+def picture_of(found: Findings) -> Figure:
+    return timeline_figure(found.conversation.review, found.moments, found.trends)
 
 
 def report_html(
@@ -93,7 +94,7 @@ def report_html(
         order=order,
         measures=measures_of(review),
         values=found.values,
-        picture=picture_of(found),
+        picture=picture_of(found).svg,
         comparison=comparison(c, contents.earlier),
         sounded={who: ribbon.shares(review, who) for who in order},
         caution=ribbon.CAUTION,

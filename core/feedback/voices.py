@@ -24,16 +24,26 @@ Mask = NDArray[np.bool_]
 
 FEATURES = "whisper-base"
 _WIDTH = 512
+"""The columns of the encoder's first layer. Later layers keep more of the words than the voice."""
 _CELL = RATE // 10
 _PIECE = 12
+"""Cells that are encoded together: so few that a cell hears little of the other speaker."""
 _REACH = 3
+"""Cells on each side that are averaged with one: about two syllables, which evens out the words."""
 _DIRECTIONS = 16
+"""The slowly changing directions that are kept. Few enough to estimate from a short recording."""
 _SHRINKAGE = 1.0
+"""Weighs a round covariance equally with the measured one, which little speech leaves uncertain."""
 _FAINT_DB = 22
+"""A cell this far under the loud ones of its stretch holds more room than voice."""
 _SWITCH_COST, _SWITCH_COST_AT_PAUSE = 2.0, 0.5
+"""A clear cell's evidence is about 1, so a change needs two such cells, or less after a pause."""
 _FEWEST_CELLS = 10
+"""A side with under a second of speech is taken for noise, not a voice."""
 _EXAMPLE_SECONDS = 1.0
+"""A shorter turn is too uncertain to stand for its speaker."""
 _APART, _APART_BY_CHANCE = 2.75, 170
+"""Any one voice can be cut into halves that lie apart, and further the fewer its cells are."""
 
 
 class TwoVoices(NamedTuple):

@@ -8,13 +8,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tenor.core.errors import TenorError
-from tenor.core.features.sets import sets_in
+from tenor.core.features.sets import set_named, sets_in
 from tenor.core.learning.calibration import fit_temperature, softmax
-from tenor.core.learning.choices import BY_CHUNK, LATE, LOWER_COLUMNS
+from tenor.core.learning.choices import BY_CHUNK, LATE
 from tenor.core.learning.classifiers.machines import Machine, Settings
-from tenor.core.learning.classifiers.table import FITTERS
+from tenor.core.learning.classifiers.table import CLASSIFIERS
 from tenor.core.learning.fold import Inputs, Prepared, Training
 from tenor.core.learning.fusion import earned_shares, joined, weights_for
+from tenor.core.learning.metrics import HEADLINE, METRICS
 from tenor.core.learning.recipe import Cell
 from tenor.core.learning.reduction import Reduction
 from tenor.core.learning.scores import Confusion
@@ -33,8 +34,9 @@ class Trial(NamedTuple):
     truth: Ints
 
     @property
-    def uar(self) -> float:
-        return Confusion.of(self.truth, self.scores.argmax(axis=1), self.scores.shape[1]).uar
+    def score(self) -> float:
+        predicted, classes = self.scores.argmax(axis=1), self.scores.shape[1]
+        return METRICS[HEADLINE].of(Confusion.of(self.truth, predicted, classes))
 
     @property
     def temperature(self) -> float:
@@ -57,7 +59,7 @@ class Fitted:
 
     def choices(self) -> dict[str, Any]:
         choices: dict[str, Any] = {}
-        if len(FITTERS[self.cell.classifier].grid) > 1:
+        if len(CLASSIFIERS[self.cell.classifier].grid) > 1:
             cs = [member.c for member in self.members]
             choices["c"] = cs if cs[1:] else cs[0]
         if self.cell.fusion == "weighted":
@@ -80,7 +82,7 @@ class Fitter:
             grid = self._grid(cell.classifier)
             c = self.trial(inputs, cell).c if grid[1:] else grid[0]
             prepared = self._prepare(inputs, cell, self.training.fold.train)
-            machine = FITTERS[cell.classifier].fit(prepared.sample, [c], self._settings)[0]
+            machine = CLASSIFIERS[cell.classifier].fit(prepared.sample, [c], self._settings)[0]
             heat = self.trial(inputs, cell).temperature if late else 1.0
             members.append(Member(prepared, machine, c, heat))
         return Fitted(cell, members)
@@ -117,14 +119,14 @@ class Fitter:
         return scores
 
     def winner(self, cells: Sequence[Cell]) -> tuple[Cell, Trial]:
-        """Choose the best inner UAR. A cautious pick needs a clear lead over the first cell."""
+        """Choose the best inner score. A cautious pick needs a clear lead over the first cell."""
         trials = {}
         for cell in cells:
             with suppress(TenorError):
                 trials[cell] = self._inner(cell)
         if not trials:
             raise TenorError("None of the methods to choose from could run.")
-        first, best = next(iter(trials)), max(trials, key=lambda cell: trials[cell].uar)
+        first, best = next(iter(trials)), max(trials, key=lambda cell: trials[cell].score)
         if self._recipe.pick == "cautious" and not clearly_beats(trials[best], trials[first]):
             best = first
         return best, trials[best]
@@ -145,7 +147,7 @@ class Fitter:
         return trials[0]._replace(scores=joined(chances, cell.fusion))
 
     def _grid(self, classifier: str) -> tuple[float, ...]:
-        return (self._recipe.c,) if self._recipe.c else FITTERS[classifier].grid
+        return (self._recipe.c,) if self._recipe.c else CLASSIFIERS[classifier].grid
 
     def _prepare(self, inputs: Inputs, cell: Cell, items: Ints) -> Prepared:
         prepared = self.training.prepare(inputs, items)
@@ -155,10 +157,8 @@ class Fitter:
         kept = []
         for (name, _), each in zip(inputs.sets, prepared.encoded, strict=True):
             columns = np.arange(each.block.values.shape[1])
-            if name in LOWER_COLUMNS:
-                kept.append(columns % sets_in(name)[0].size >= LOWER_COLUMNS[name])
-            else:
-                kept.append(columns >= 0)
+            spec = set_named(name)
+            kept.append(columns % (spec.size or 1) >= spec.lower_columns)
             blocks.append(each.block.narrowed(kept[-1]))
         sample = replace(prepared.sample, space=Space(blocks, [w for _, w in inputs.sets]))
         keep = Reduction(np.flatnonzero(np.concatenate(kept)))
@@ -166,7 +166,7 @@ class Fitter:
 
     def trial(self, inputs: Inputs, cell: Cell) -> Trial:
         """Run a cell's classifier on these inputs, over the inner folds."""
-        if not any(name in LOWER_COLUMNS for name, _ in inputs.sets):
+        if not any(set_named(name).lower_columns for name, _ in inputs.sets):
             cell = cell._replace(layers="all")
         key = inputs, cell.classifier, cell.layers
         if key not in self._trials:
@@ -174,12 +174,12 @@ class Fitter:
             held_out = []
             for fold in training.inner:
                 prepared = self._prepare(inputs, cell, fold.train)
-                machines = FITTERS[cell.classifier].fit(prepared.sample, grid, self._settings)
+                machines = CLASSIFIERS[cell.classifier].fit(prepared.sample, grid, self._settings)
                 held_out.append(training.scores(prepared, machines, fold.test))
             if held_out:
                 truth = np.concatenate([training.study.y[fold.test] for fold in training.inner])
                 each = zip(grid, np.concatenate(held_out, axis=1), strict=True)
-                best = max((Trial(c, scores, truth) for c, scores in each), key=lambda t: t.uar)
+                best = max((Trial(c, scores, truth) for c, scores in each), key=lambda t: t.score)
             else:
                 nothing = np.zeros((0, len(training.study.classes)))
                 best = Trial(grid[len(grid) // 2], nothing, np.zeros(0, np.intp))
@@ -206,9 +206,9 @@ class Fitter:
         # Searching for the best weights would mostly find noise, so they follow from each set's
         # own score. They stand unless the best set alone is better, or equal shares clearly are.
         singles = self._singles(cell)
-        uars = [self.trial(each, cell).uar for each in singles]
-        best = shared(earned_shares(uars, chance=1 / len(self.training.study.classes)))
-        for rival, errors in ((singles[int(np.argmax(uars))], 0), (equal, 2)):
+        alone = [self.trial(each, cell).score for each in singles]
+        best = shared(earned_shares(alone, chance=1 / len(self.training.study.classes)))
+        for rival, errors in ((singles[int(np.argmax(alone))], 0), (equal, 2)):
             if clearly_beats(self.trial(rival, cell), self.trial(best, cell), errors):
                 best = rival
         return best
@@ -220,4 +220,4 @@ def clearly_beats(challenger: Trial, holder: Trial, errors: float = 1) -> bool:
     differ = (challenger.scores.argmax(axis=1) == truth) != (holder.scores.argmax(axis=1) == truth)
     counts = np.bincount(truth)
     error = np.sqrt(np.sum(1 / counts[truth[differ]] ** 2)) / max(np.count_nonzero(counts), 1)
-    return bool(challenger.uar - holder.uar > errors * error)
+    return bool(challenger.score - holder.score > errors * error)

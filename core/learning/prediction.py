@@ -16,7 +16,7 @@ from tenor.core.learning.dataset import voice_scaler
 from tenor.core.learning.model import NO_SPEECH, Model, Prediction
 from tenor.core.learning.own_features import OwnTable
 from tenor.core.runtime.arrays import Floats
-from tenor.core.runtime.work import blas_threads, cores, in_parallel
+from tenor.core.runtime.work import Preparing, blas_threads, cores, in_parallel
 from tenor.core.speech.detection import Detector
 from tenor.core.speech.recognition import Recogniser
 
@@ -38,7 +38,7 @@ class Listener:
         progress = resources.progress
 
         def downloads(stage: str, done: float, total: float) -> None:
-            if stage.startswith(("Downloading", "Loading")):
+            if isinstance(stage, Preparing):
                 progress(stage, done, total)
 
         self._recogniser = Recogniser(jobs=resources.jobs, progress=downloads)

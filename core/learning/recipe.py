@@ -3,24 +3,17 @@
 import math
 import re
 from collections.abc import Collection, Sequence
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, dataclass, field, fields
 from itertools import product
 from numbers import Integral, Real
 from typing import Any, NamedTuple
 
 from tenor.core.audio.chunks import LONGEST_CHUNK_SECONDS, Preparation
 from tenor.core.errors import TenorError
-from tenor.core.features.sets import fusion_title, sets_in, sound_sets
-from tenor.core.learning.choices import (
-    AGGREGATES,
-    BALANCES,
-    CLASSIFIERS,
-    FUSIONS,
-    LAYERS,
-    LOWER_COLUMNS,
-    PICKS,
-)
-from tenor.core.learning.splits import Split
+from tenor.core.features.sets import FEATURE_SETS, fusion_title, sets_in, sound_sets
+from tenor.core.learning.choices import AGGREGATES, BALANCES, FUSIONS, LAYERS, PICKS
+from tenor.core.learning.classifiers.table import CLASSIFIERS
+from tenor.core.learning.splits import FORMS, Split
 from tenor.core.project.consensus import MAJORITY
 from tenor.core.project.records import TRANSCRIPT
 
@@ -53,7 +46,9 @@ class Cell(NamedTuple):
         return fusion_title(self.features) + (f" ({', '.join(details)})" if details else "")
 
     def title(self) -> str:
-        return self.row_title() + (f", {CLASSIFIERS[self.classifier]}" if self != PICK else "")
+        return self.row_title() + (
+            f", {CLASSIFIERS[self.classifier].title}" if self != PICK else ""
+        )
 
 
 PICK = Cell("auto", "auto", "auto", "auto", "auto")
@@ -93,49 +88,93 @@ def _check(what: str, names: Sequence[str], known: Collection[str]) -> None:
             raise TenorError(f"There is no {what} {name!r}. Choose from: {', '.join(known)}.")
 
 
+class Option(NamedTuple):
+    """How a recipe's choice is offered. The commands, the window and the report read this.
+
+    Attributes:
+        help: what it does, for `--help`.
+        metavar: what stands for its value there.
+        title: its name among the window's further options, for a switch or a whole number.
+        bounds: the least and the greatest whole number that it takes.
+        described: a switch's sentence in a methods paragraph.
+        classifier: the one classifier that it bears on.
+        extracts: it also bears on `tenor features`.
+    """
+
+    help: str
+    metavar: str = "NAME"
+    title: str = ""
+    bounds: tuple[int, int] | None = None
+    described: str = ""
+    extracts: bool = False
+    classifier: str = ""
+
+
+def _option(default: Any, *arguments: Any, **about: Any) -> Any:
+    return field(default=default, metadata={"option": Option(*arguments, **about)})
+
+
 @dataclass(frozen=True, kw_only=True)
 class Recipe:
     """The choices of an experiment, checked as it is made.
 
     The choices in `GRID` each take one name or several. Every combination is scored.
-
-    Attributes:
-        target: the column or tier to predict; empty picks the likeliest.
-        features: sets, or fusions such as `mrcg+words`; none picks the default for the data.
-        layers: `upper` leaves out the lowest layers of the Whisper sets.
-        pick: `best` or `cautious` also scores `PICK`.
-        reduce: `none`, `best:K` by F score, or `pca:K`.
-        c: fixes C for the SVMs and for logistic regression; 0 leaves it to Tenor.
-        labels: whose labels count: `majority`, `settled`, `imported` or an annotator's name.
-        transcript: the tier that the linguistic sets read.
-        score_suggested: also score the labels that were accepted from a model.
+    An empty `target` or `features` is left to the data. A `pick` also scores `PICK`.
     """
 
-    target: str = ""
-    features: Sequence[str] = ()
-    classifier: Sequence[str] = ("lda",)
-    aggregate: Sequence[str] = ("mean",)
-    fusion: Sequence[str] = ("concat",)
-    layers: Sequence[str] = ("all",)
-    pick: str = "none"
-    split: str = "speakers"
-    balance: str = "weights"
-    reduce: str = "none"
-    chunk: float = 5.0
-    trim: bool = False
-    level: bool = False
-    speaker_norm: bool = False
-    c: float = 0.0
-    trees: int = 100
-    leaf: int = 1
-    labels: str = MAJORITY
-    transcript: str = TRANSCRIPT
-    score_suggested: bool = False
-    seed: int = 0
+    target: str = _option("", "default: the likeliest", "COLUMN_OR_TIER", extracts=True)
+    features: Sequence[str] = _option(
+        (),
+        f"from: {', '.join(FEATURE_SETS)}, or table:FILE for a CSV or ARFF table of your own",
+        "A+B",
+        extracts=True,
+    )
+    classifier: Sequence[str] = _option(("lda",), ", ".join(CLASSIFIERS))
+    aggregate: Sequence[str] = _option(("mean",), ", ".join(AGGREGATES), extracts=True)
+    fusion: Sequence[str] = _option(("concat",), ", ".join(FUSIONS))
+    layers: Sequence[str] = _option(("all",), "of Whisper: all or upper", "WHICH")
+    pick: str = _option("none", "also score picking the winner, inside each training fold")
+    split: str = _option("speakers", FORMS, "S")
+    balance: str = _option("weights", ", ".join(BALANCES))
+    reduce: str = _option("none", "none, best:K or pca:K", "HOW")
+    chunk: float = _option(5.0, "default 5; 0 keeps clips whole", "SECONDS", extracts=True)
+    trim: bool = _option(
+        False,
+        "drop silence at the edges of each item",
+        title="Trim silence at the edges",
+        described="Silence at the edges of each item was trimmed.",
+        extracts=True,
+    )
+    level: bool = _option(
+        False,
+        "bring each item to one level",
+        title="Even out the level",
+        described="Each item was brought to one level.",
+        extracts=True,
+    )
+    speaker_norm: bool = _option(
+        False,
+        "z-score features within each speaker",
+        title="Normalise by speaker",
+        described="Features were z-scored within each speaker, test speakers included.",
+    )
+    c: float = _option(0.0, "fix C for svm, rbf-svm and logistic", "C")
+    trees: int = _option(
+        100, "trees in a forest (default 100)", "N", "Trees", (1, 10_000), classifier="forest"
+    )
+    leaf: int = _option(
+        1, "fewest items in a leaf (default 1)", "N", "Leaf size", (1, 10**9), classifier="forest"
+    )
+    labels: str = _option(MAJORITY, "majority, settled, imported, or an annotator", "WHOSE")
+    transcript: str = _option(TRANSCRIPT, "the tier that linguistic sets read", "TIER")
+    score_suggested: bool = _option(
+        False, "score labels accepted from a model too", title="Score accepted suggestions"
+    )
+    seed: int = _option(0, "default 0", "N", "Seed", (0, 2**32 - 1))
 
     def __post_init__(self) -> None:
-        for field in fields(self):
-            _check_type(field.name, getattr(self, field.name), field.default)
+        for each in fields(self):
+            _check_type(each.name, getattr(self, each.name), each.default)
         fusions = ("+".join(spec.name for spec in sets_in(each)) for each in listed(self.features))
         tidy: dict[str, Any] = {
             "features": tuple(dict.fromkeys(fusions)),
@@ -163,10 +202,10 @@ class Recipe:
             )
         if not (math.isfinite(self.c) and self.c >= 0):
             raise TenorError("C must be above 0, or 0 to have it chosen.")
-        if not (1 <= self.trees <= 10_000 and self.leaf >= 1):
-            raise TenorError("A forest has 1 to 10,000 trees, and leaves of 1 item or more.")
-        if not 0 <= self.seed < 2**32:
-            raise TenorError("The seed is a whole number from 0 to 4294967295.")
+        for name, option in OPTIONS.items():
+            if option.bounds and not option.bounds[0] <= getattr(self, name) <= option.bounds[1]:
+                least, most = option.bounds
+                raise TenorError(f"{name} is a whole number from {least:,} to {most:,}.")
 
     @classmethod
     def from_dict(cls, choices: dict[str, Any]) -> "Recipe":
@@ -194,7 +233,10 @@ class Recipe:
                 cell = cell._replace(aggregate="mean")
             if not sets[1:]:
                 cell = cell._replace(fusion="concat")
-            if not any(spec.name in LOWER_COLUMNS for spec in sets):
+            if not any(spec.lower_columns for spec in sets):
                 cell = cell._replace(layers="all")
             found.append((asked, cell))
         return found
+
+
+OPTIONS: dict[str, Option] = {each.name: each.metadata["option"] for each in fields(Recipe)}

@@ -19,8 +19,8 @@ _INNER_FOLDS = 5
 _ENOUGH_INNER_ITEMS = 1000
 _TUNED_ON_DEV = "tuned on dev, trained on train and dev, tested on test"
 FORMS = (
-    "speakers, speakers:K, groups:COLUMN[:K], holdout:0.2, column:NAME, partitions:dev, "
-    "partitions:test, partitions:0.2 or random:K"
+    "speakers, speakers:K, speakers:each, groups:COLUMN[:K], holdout:0.2, column:NAME, "
+    "partitions:dev, partitions:test, partitions:0.2 or random:K"
 )
 CORPUS = "corpus side"
 """The tier that says `train` or `test` where two corpora were joined, for the `corpora` split."""
@@ -41,6 +41,8 @@ class Split:
         split = None
         if kind in ("speakers", "random") and re.fullmatch(r"\d{0,6}", rest):
             split = cls(kind, count=int(rest or (_GROUPED_FOLDS if kind == "random" else 0)))
+        elif kind == "speakers" and rest.lower() == "each":
+            split = cls(kind, part="each")
         elif kind == "groups" and (match := re.fullmatch(r"(.+?)(?::(\d{1,6}))?", rest)):
             split = cls(kind, match[1], int(match[2] or 0))
         elif kind == "column" and rest:
@@ -62,7 +64,7 @@ class Split:
                 self.part.title() or f"{100 - 100 * self.share:.0f}/{100 * self.share:.0f} resplit"
             )
         name = {
-            "speakers": "Speakers held out",
+            "speakers": "Each speaker held out" if self.part else "Speakers held out",
             "random": "Random folds",
             "groups": f"Held out by {self.column}",
             "column": f"Split by {self.column}",
@@ -230,7 +232,9 @@ def plan_folds(
         folds = [Fold(labelled[~test], labelled[test])]
         description = f"{len(np.unique(groups[labelled[test]]))} of {present} {noun} held out"
     else:
-        count = split.count or (present if present <= _EACH_IN_TURN else _GROUPED_FOLDS)
+        count = split.count or (
+            present if split.part or present <= _EACH_IN_TURN else _GROUPED_FOLDS
+        )
         folds = _folds(labelled, _dealt(groups[labelled], y[labelled], count, seed))
         description = f"{present} {noun} held out "
         description += "in turn" if count == present else f"in {count} folds"

@@ -27,7 +27,7 @@ from tenor.core.live.linear import (
 from tenor.core.project.records import Class
 from tenor.core.runtime.arrays import Floats, Ints
 from tenor.core.runtime.packing import pack, unpack
-from tenor.core.runtime.work import Progress, quiet
+from tenor.core.runtime.work import Preparing, Progress, quiet
 
 FEWEST_TAKES = 2
 UNPROMPTED = -1
@@ -69,7 +69,7 @@ class Lesson:
         how = recipe_for(target, features, "speakers").preparation
 
         def downloads(stage: str, done: float, total: float) -> None:
-            if stage.startswith(("Downloading", "Loading")):
+            if isinstance(stage, Preparing):
                 progress(stage, done, total)
 
         extraction = Extraction([spec], how, Resources(1, False, downloads))

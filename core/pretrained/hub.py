@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from tenor.core.errors import Cancelled, TenorError
-from tenor.core.runtime.work import Progress
+from tenor.core.runtime.work import Downloading, Progress
 
 # The hub's plain transfer reports progress on the calling thread, so it can be cancelled.
 os.environ.setdefault("HF_HUB_DISABLE_XET", "1")
@@ -53,7 +53,7 @@ class HubFile:
         from huggingface_hub import constants, hf_hub_download
         from tqdm import tqdm
 
-        stage = f"Downloading {self.repo} ({self.size / 1e6:.0f} MB)"
+        stage = Downloading(f"Downloading {self.repo} ({self.size / 1e6:.0f} MB)")
         size = self.size
 
         class Meter(tqdm):  # type: ignore[misc]

@@ -14,7 +14,7 @@ import numpy as np
 from tenor.core.pretrained.hub import HubFile
 from tenor.core.runtime.helper import Helper
 from tenor.core.runtime.places import cache_folder, replacing
-from tenor.core.runtime.work import Check, Progress, unchecked
+from tenor.core.runtime.work import Check, Preparing, Progress, unchecked
 
 
 class Build(NamedTuple):
@@ -79,7 +79,7 @@ def session(weights: HubFile, build: Build, progress: Progress) -> Any:
     """Return a network's session, downloading its weights and building its graph if need be."""
     if weights not in _loaded:
         source, name = weights.fetch(progress), f"encoder-{weights.revision[:12]}"
-        check = partial(progress, f"Loading {weights.repo}", 0, 0)
+        check = partial(progress, Preparing(f"Loading {weights.repo}"), 0, 0)
         check()
         with _building:
             if weights not in _loaded:

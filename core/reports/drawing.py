@@ -1,4 +1,4 @@
-"""A small SVG canvas. The window, the report and the exported figures all show its output."""
+"""Colours, and a small writer of SVG, which browsers and Qt can both draw."""
 
 from dataclasses import dataclass
 from html import escape
@@ -20,6 +20,12 @@ class Ink(NamedTuple):
     line: str = "#C9D0D9"
     accent: str = "#1765D1"
     wrong: str = "#B84A00"
+
+
+class Room(NamedTuple):
+    width: float = 640
+    height: float = 400
+    ink: Ink = Ink()
 
 
 class Spot(NamedTuple):
@@ -102,12 +108,12 @@ class Svg:
         size: float = FONT,
         room: float = 1e9,
         bold: bool = False,
-        slanted: bool = False,
+        turn: float = 0,
     ) -> None:
         """Write a line whose middle is at height `y`, cut short if it is wider than `room`."""
         if text_width(text, size) > room + 1:
             text = text[: max(int(len(text) * room / text_width(text, size)) - 1, 1)] + "\u2026"
-        turn = {"transform": f"rotate(-45 {x:.1f} {y:.1f})"} if slanted else {}
+        turned = {"transform": f"rotate({-turn} {x:.1f} {y:.1f})"} if turn else {}
         self.add(
             "text",
             text,
@@ -117,7 +123,7 @@ class Svg:
             text_anchor=anchor,
             font_size=size,
             font_weight="bold" if bold else "normal",
-            **turn,
+            **turned,
         )
 
     def figure(self) -> Figure:

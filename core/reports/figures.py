@@ -1,4 +1,4 @@
-"""The figures. Each takes the room that it has, and its colours."""
+"""The figures of an experiment, each described once for the window and the reports."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -8,12 +8,15 @@ import numpy as np
 from tenor.core.experiments.analysis import Group, Regions, region_title
 from tenor.core.experiments.probes import RESOLUTIONS, Bands, Point
 from tenor.core.experiments.results import Result
+from tenor.core.learning.scores import Confusion
 from tenor.core.project.schemes import PALETTE
-from tenor.core.reports.drawing import Figure, Ink, Spot, Svg, mixed, readable_on, text_width
+from tenor.core.reports.charts import Box, Chart, Line, Note, Scale
+from tenor.core.reports.drawing import Figure, Ink, Room, Spot, Svg, mixed, readable_on, text_width
 
 MOST_BARS = 100
 LETTERS = "ABC"
 _LONGEST_NAME = 260
+_ABOVE, _LEAST_ROW, _BELOW = 38, 17, 22
 
 # For one, two and three circles of radius 1: their centres, and where each region's count goes.
 _CENTRES: list[list[tuple[float, float]]] = [
@@ -28,53 +31,80 @@ _COUNTS = {
 }  # fmt: skip
 
 
-class Room(NamedTuple):
-    width: float = 640
-    height: float = 400
-    ink: Ink = Ink()
+class MatrixStyle(NamedTuple):
+    """Attributes:
+    axes: the names of the rows and of the columns.
+    margins: show recall and precision.
+    shares: cells show their share of the row, not their count.
+    """
+
+    axes: tuple[str, str] = ("true", "predicted")
+    colours: Sequence[str] = ()
+    margins: bool = True
+    shares: bool = False
+    title: str = "Confusion matrix"
+    heading: str = ""
+
+
+def matrix_height(classes: int) -> int:
+    """Return the least height at which a matrix whose names lie flat shows all its counts."""
+    return _ABOVE + _LEAST_ROW * classes + _BELOW
+
+
+def matrix_figure(matrix: Confusion, names: Sequence[str], look: MatrixStyle, room: Room) -> Figure:
+    """Its spots are its cells, row by row."""
+    ink, count, shares = room.ink, len(names), matrix.shares
+    widest, dot = min(max(map(text_width, names)), _LONGEST_NAME), 14 * bool(look.colours)
+    left, edge = max(widest + dot, 60) + 8, 52 * look.margins
+    least = text_width("100%" if look.shares else str(matrix.counts.max())) + 8
+    step_x = max((room.width - left - edge) / count, least, 26)
+    # Names that are wider than their columns slant upwards. With no room for that, they are cut.
+    slant = 0.71 * widest * (widest > step_x + 1)
+    slant *= bool(look.heading) or room.height >= matrix_height(count) + slant
+    top = _ABOVE + slant + 24 * bool(look.heading)
+    step_y = max((room.height - top - _BELOW) / count, _LEAST_ROW)
+    right, bottom = left + step_x * count, top + step_y * count
+    svg = Svg(look.title, right + max(edge, slant - step_x / 2 + 8), bottom + _BELOW, ink)
+    svg.text(4, 12, look.heading, anchor="start", room=svg.width)
+    svg.text((left + right) / 2, top - slant - 28, look.axes[1], ink.muted)
+    svg.text(4, top - 11, look.axes[0], ink.muted, "start", room=left)
+    if look.margins:
+        svg.text(right + 26, top - 11, "recall", ink.muted)
+        svg.text(4, bottom + 11, "precision", ink.muted, "start")
+    blank, size = mixed(ink.paper, ink.line, 0.25), min(max(step_y / 3.2, 11), step_x / 3, 20)
+    for i, name in enumerate(names):
+        x, y = left + step_x * (i + 0.5), top + step_y * (i + 0.5)
+        if slant:
+            svg.text(x, top - 11, name, anchor="start", room=widest, turn=45)
+        else:
+            svg.text(x, top - 11, name, room=step_x)
+        if dot:
+            svg.add("circle", cx=8, cy=y, r=4.5, fill=look.colours[i])
+        svg.text(4 + dot, y, name, anchor="start", room=widest)
+        if look.margins:
+            svg.text(right + 26, y, f"{matrix.recall[i]:.0%}" * bool(matrix.present[i]))
+            svg.text(x, bottom + 11, f"{matrix.precision[i]:.0%}" * bool(matrix.counts[:, i].any()))
+        for j, number in enumerate(matrix.counts[i].tolist()):
+            # Errors are rarer than right answers, so a smaller share already shows.
+            strength = shares[i, j] if i == j else 0.1 + 2 * shares[i, j]
+            fill = mixed(blank, ink.accent if i == j else ink.wrong, strength * bool(number))
+            box = left + step_x * j + 1, y - step_y / 2 + 1, step_x - 2, step_y - 2
+            svg.box(*box, fill)
+            if number:
+                text = f"{shares[i, j]:.0%}" if look.shares else str(number)
+                middle, own = box[0] + box[2] / 2, readable_on(fill)
+                svg.text(middle, y, text, own, size=max(size, 11), bold=i == j)
+            said = (
+                f"{look.axes[0]} {name}, {look.axes[1]} {names[j]}: {number} ({shares[i, j]:.0%})"
+            )
+            svg.spots.append(Spot(box, said, []))
+    return svg.figure()
 
 
 def confusion_figure(result: Result, room: Room, title: str = "") -> Figure:
-    title = title or result.cell.title()
-    matrix, names, ink = result.confusion, result.classes, room.ink
-    widest = min(max(map(text_width, names)), _LONGEST_NAME)
-    left = max(widest, 56) + 10
-    step_x = max(
-        (room.width - left - 52) / len(names), text_width(str(matrix.counts.max())) + 8, 30
-    )
-    step_y = max((room.height - 92) / len(names), 18)
-    # Names that are wider than their columns slant upwards, to be read whole.
-    slant = 0.71 * widest * (widest > step_x + 1)
-    top = 66 + slant
-    right, bottom = left + step_x * len(names), top + step_y * len(names)
-    canvas = Svg(
-        f"Confusion matrix: {title}", right + max(52, slant - step_x / 2 + 8), bottom + 26, ink
-    )
-    scores = f"UAR {matrix.uar:.1%}, accuracy {matrix.accuracy:.1%}, kappa {matrix.kappa:.2f}"
-    canvas.text(4, 12, scores, anchor="start", room=canvas.width)
-    canvas.text((left + right) / 2, 36, "predicted", ink.muted)
-    canvas.text(4, top - 11, "true", ink.muted, "start")
-    canvas.text(right + 26, top - 11, "recall", ink.muted)
-    canvas.text(4, bottom + 13, "precision", ink.muted, "start")
-    shares = matrix.shares
-    for i, name in enumerate(names):
-        x, y = left + step_x * (i + 0.5), top + step_y * (i + 0.5)
-        canvas.text(
-            x, top - 11, name, "", "start" if slant else "middle", room=widest, slanted=bool(slant)
-        )
-        canvas.text(4, y, name, anchor="start", room=left - 6)
-        canvas.text(right + 26, y, f"{matrix.recall[i]:.0%}" if matrix.present[i] else "")
-        canvas.text(x, bottom + 13, f"{matrix.precision[i]:.0%}" * bool(matrix.counts[:, i].any()))
-        for j, count in enumerate(matrix.counts[i].tolist()):
-            strength = shares[i, j] if i == j else 0.1 + 2 * shares[i, j]
-            fill = mixed(ink.paper, ink.line, 0.25)
-            fill = mixed(fill, ink.accent if i == j else ink.wrong, strength) if count else fill
-            canvas.box(left + step_x * j + 1, y - step_y / 2 + 1, step_x - 2, step_y - 2, fill)
-            if count:
-                canvas.text(
-                    left + step_x * (j + 0.5), y, str(count), readable_on(fill), bold=i == j
-                )
-    return canvas.figure()
+    heading = f"UAR {result.uar:.1%}, accuracy {result.accuracy:.1%}, kappa {result.kappa:.2f}"
+    look = MatrixStyle(title=f"Confusion matrix: {title or result.cell.title()}", heading=heading)
+    return matrix_figure(result.confusion, result.classes, look, room)
 
 
 def venn_figure(regions: Regions, names: Sequence[str], room: Room) -> Figure:
@@ -113,81 +143,70 @@ def venn_figure(regions: Regions, names: Sequence[str], room: Room) -> Figure:
     return canvas.figure()
 
 
-def attribute_figure(groups: Sequence[Group], attribute: str, overall: float, room: Room) -> Figure:
+def _percents(low: float, step: float) -> list[tuple[float, str]]:
+    return [
+        (level, f"{abs(level):.0%}") for level in np.arange(1, low - 1e-6, -step).tolist()[::-1]
+    ]
+
+
+def attribute_chart(groups: Sequence[Group], attribute: str, overall: float, ink: Ink) -> Chart:
     """A bar for each value. Of very many, the worst are shown."""
-    ink = room.ink
     heading = f"UAR by {attribute}; the line marks {overall:.1%}, on all items"
     if len(groups) > MOST_BARS:
         heading = f"UAR by {attribute}: the lowest {MOST_BARS} of {len(groups):,}"
         groups = sorted(groups, key=lambda each: each.confusion.uar)[:MOST_BARS]
-    step = min(max((room.height - 28) / len(groups), 19), 34)
-    canvas = Svg(f"UAR by {attribute}", room.width, 28 + step * len(groups), ink)
-    left = min(max(text_width(each.value) for each in groups) + 16, room.width / 3)
-    length = room.width - left - 176
-    canvas.text(4, 10, heading, ink.muted, "start", room=room.width)
+    boxes, notes, track = [], [], mixed(ink.paper, ink.line, 0.35)
     for i, (value, confusion, wrong) in enumerate(groups):
-        y = 24 + step * (i + 0.5)
-        canvas.text(left - 8, y, value, anchor="end", room=left - 10)
-        canvas.box(left, y - 0.34 * step, length, 0.68 * step, mixed(ink.paper, ink.line, 0.35))
-        canvas.box(left, y - 0.34 * step, length * confusion.uar, 0.68 * step, ink.accent)
-        canvas.text(left + length + 54, y, f"{confusion.uar:.1%}", anchor="end")
-        tally = f"{len(wrong):,} of {confusion.total:,} wrong"
-        canvas.text(left + length + 62, y, tally, ink.muted, "start", size=11)
-        box = 1, y - step / 2, room.width - 2, step
-        canvas.spots.append(Spot(box, f"Errors where {attribute} is {value}", wrong))
-    x = left + length * overall
-    canvas.line((x, 22), (x, canvas.height - 2), colour=ink.text)
-    return canvas.figure()
+        tip, low, high = f"Errors where {attribute} is {value}", -i - 0.34, -i + 0.34
+        boxes += [
+            Box(0, low, 1, high, track, "", tip, wrong),
+            Box(0, low, confusion.uar, high, ink.accent),
+        ]
+        tally = f"{confusion.uar:.1%}; {len(wrong):,} of {confusion.total:,} wrong"
+        notes.append(Note(1, -i, tally, ink.text, (1, 0)))
+    rows = Scale("", 0.5 - len(groups), 0.5, [(-i, each.value) for i, each in enumerate(groups)])
+    mark = Line([(overall, rows.low), (overall, rows.high)], ink.text)
+    across = Scale("UAR", 0, 1.5, _percents(0, 0.2))
+    return Chart(f"UAR by {attribute}", heading, across, rows, boxes, [mark], notes, rows=True)
 
 
-def curve_figure(points: Sequence[Point], chance: float, room: Room) -> Figure:
-    canvas, ink = Svg("Learning curve", *room), room.ink
-    left, right, top, bottom = 46, room.width - 28, 34, room.height - 42
+def curve_chart(points: Sequence[Point], chance: float, ink: Ink) -> Chart:
     ends = [point.interval or (point.uar, point.uar) for point in points]
-    low = np.floor(10 * min(chance, *(each[0] for each in ends))) / 10
-
-    def place(items: float, uar: float) -> tuple[float, float]:
-        x = left + (right - left) * items / points[-1].items
-        return x, bottom - (bottom - top) * (uar - low) / (1 - low)
-
-    canvas.text(4, 10, "Held-out UAR, with its 95% interval", ink.muted, "start")
-    for level in np.arange(1, low - 1e-6, -0.2 if low < 0.45 else -0.1):
-        canvas.line(place(0, level), place(points[-1].items, level), colour=ink.line, width=0.6)
-        canvas.text(left - 6, place(0, level)[1], f"{abs(level):.0%}", ink.muted, "end")
-    canvas.line(place(0, chance), place(points[-1].items, chance), colour=ink.wrong)
-    canvas.text(right, place(0, chance)[1] - 9, "chance", ink.wrong, "end")
-    edges = [
-        [place(p.items, e[side]) for p, e in zip(points, ends, strict=True)] for side in (0, 1)
+    low, most = np.floor(10 * min(chance, *(each[0] for each in ends))) / 10, points[-1].items
+    tips = [
+        f"{p.items:,.0f} items: {p.uar:.1%} ({a:.1%} to {b:.1%})"
+        for p, (a, b) in zip(points, ends, strict=True)
     ]
-    outline = " ".join(f"{x:.1f},{y:.1f}" for x, y in edges[0] + edges[1][::-1])
-    canvas.add("polygon", points=outline, fill=ink.accent, fill_opacity=0.18)
-    canvas.line(*(place(each.items, each.uar) for each in points), colour=ink.accent, width=2)
-    for point in points:
-        x, y = place(point.items, point.uar)
-        canvas.add("circle", cx=x, cy=y, r=3.5, fill=ink.accent)
-        canvas.text(x, y + 15, f"{100 * point.uar:.1f}")
-        canvas.text(x, bottom + 12, f"{point.items:,.0f}", ink.muted)
-    canvas.text((left + right) / 2, bottom + 31, "training items in a fold", ink.muted)
-    return canvas.figure()
+    lines = [
+        Line([(0, chance), (1.05 * most, chance)], ink.wrong),
+        Line([(p.items, p.uar) for p in points], ink.accent, 2, tips, ends),
+    ]
+    notes = [Note(p.items, p.uar, f"{100 * p.uar:.1f}", ink.text, (0, -1)) for p in points]
+    ticks = [(p.items, f"{p.items:,.0f}") for p in points]
+    return Chart(
+        "Learning curve",
+        "Held-out UAR, with its 95% interval",
+        Scale("training items in a fold", 0, 1.05 * most, ticks),
+        Scale("UAR", low - 0.02, 1.04, _percents(low, 0.2 if low < 0.45 else 0.1)),
+        lines=lines,
+        notes=[*notes, Note(1.05 * most, chance, "chance", ink.wrong, (-1, 1))],
+    )
 
 
-def bands_figure(bands: Bands, room: Room) -> Figure:
-    canvas, ink = Svg("MRCG bands and resolutions", *room), room.ink
-    left, top = 96, 26
-    step_x = (room.width - left - 4) / bands.uars.shape[1]
-    step_y = (room.height - top - 42) / len(bands.uars)
-    heading = f"Held-out UAR, %, of LDA on each patch alone; chance is {bands.chance:.0%}"
-    canvas.text(4, 10, heading, ink.muted, "start", room=room.width)
+def bands_chart(bands: Bands, ink: Ink) -> Chart:
     least, spread = bands.uars.min(), max(float(np.ptp(bands.uars)), 0.05)
+    boxes = []
     for (row, band), uar in np.ndenumerate(bands.uars):
         fill = mixed(ink.paper, ink.accent, 0.08 + 0.92 * (uar - least) / spread)
-        x, y = left + step_x * band, top + step_y * row
-        canvas.box(x + 1, y + 1, step_x - 2, step_y - 2, fill)
-        canvas.text(x + step_x / 2, y + step_y / 2, f"{100 * uar:.0f}", readable_on(fill), size=11)
-    for row, name in enumerate(RESOLUTIONS):
-        canvas.text(left - 6, top + step_y * (row + 0.5), name, anchor="end")
-    bottom = room.height - 42
-    for band, hertz in list(enumerate(bands.hertz))[:: 1 if step_x > 34 else 2]:
-        canvas.text(left + step_x * (band + 0.5), bottom + 11, f"{hertz:.0f}", ink.muted, size=11)
-    canvas.text((left + room.width) / 2, bottom + 30, "middle of the band, Hz", ink.muted)
-    return canvas.figure()
+        tip = f"{RESOLUTIONS[row]}, about {bands.hertz[band]:.0f} Hz: {uar:.1%}"
+        corners = band - 0.47, -row - 0.47, band + 0.47, -row + 0.47
+        boxes.append(Box(*corners, fill, f"{100 * uar:.0f}", tip))
+    ticks = list(enumerate(f"{hz:.0f}" if hz < 1000 else f"{hz / 1000:.1f}k" for hz in bands.hertz))
+    return Chart(
+        "MRCG bands and resolutions",
+        f"Held-out UAR, %, of LDA on each patch alone; chance is {bands.chance:.0%}",
+        Scale("middle of the band, Hz", -0.5, len(ticks) - 0.5, ticks),
+        Scale("", 0.5 - len(RESOLUTIONS), 0.5, [(-i, name) for i, name in enumerate(RESOLUTIONS)]),
+        boxes,
+        rows=True,
+    )

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 from tenor.core.experiments.analysis import (
@@ -13,23 +14,23 @@ from tenor.core.experiments.analysis import (
     venn,
     venn_choice,
 )
-from tenor.core.experiments.design import METRICS
 from tenor.core.experiments.layout import Key
 from tenor.core.experiments.outcome import Outcome
 from tenor.core.experiments.probes import RESOLUTIONS, Bands, Point, learning_curve, mrcg_bands
 from tenor.core.experiments.results import Result
 from tenor.core.experiments.revisit import experiment_for
 from tenor.core.experiments.run import Run
+from tenor.core.learning.metrics import METRICS
 from tenor.core.learning.recipe import Cell
 from tenor.core.project.records import SPEAKER
-from tenor.core.reports.drawing import Figure
+from tenor.core.reports.charts import figure_of
+from tenor.core.reports.drawing import Figure, Room
 from tenor.core.reports.figures import (
     LETTERS,
-    Room,
-    attribute_figure,
-    bands_figure,
+    attribute_chart,
+    bands_chart,
     confusion_figure,
-    curve_figure,
+    curve_chart,
     venn_figure,
 )
 from tenor.core.reports.sheets import change_text
@@ -40,7 +41,7 @@ PAIRS_TITLE = "Paired differences, with 95% intervals and uncorrected p-values"
 
 def pair_lines(results: Sequence[Result], metric: str) -> list[str]:
     return [
-        f"{METRICS[metric]} of {LETTERS[a]} minus {LETTERS[b]}: {change_text(found)}"
+        f"{METRICS[metric].title} of {LETTERS[a]} minus {LETTERS[b]}: {change_text(found)}"
         for (a, b), found in pair_gaps(results, metric).items()
     ]
 
@@ -90,11 +91,12 @@ class Findings:
         if len(results) > 1:
             figures.append(venn_figure(venn(results), names, room))
         for name in dict.fromkeys([*[SPEAKER] * (SPEAKER in attributes(result)), *self.by]):
-            figures.append(attribute_figure(by_attribute(result, name), name, result.uar, room))
+            bars = partial(attribute_chart, by_attribute(result, name), name, result.uar)
+            figures.append(figure_of(bars, room))
         if self.curve:
-            figures.append(curve_figure(self.curve, result.confusion.chance, room))
+            figures.append(figure_of(partial(curve_chart, self.curve, result.chance()), room))
         if self.bands:
-            figures.append(bands_figure(self.bands, room._replace(width=720, height=260)))
+            figures.append(figure_of(partial(bands_chart, self.bands), Room(720, 260)))
         return figures
 
     def to_dict(self) -> dict[str, Any]:

@@ -4,9 +4,9 @@ import re
 import unicodedata
 from itertools import groupby
 
-from tenor.core.experiments.design import METRICS
 from tenor.core.experiments.layout import Grid
 from tenor.core.experiments.outcome import Outcome
+from tenor.core.learning.metrics import METRICS
 from tenor.core.learning.recipe import PICK
 from tenor.core.reports.drawing import printable
 from tenor.core.reports.sheets import Entry, Sheet, sheets
@@ -78,7 +78,7 @@ def _caption(outcome: Outcome, grid: Grid, sheet: Sheet) -> str:
     said = [title + "." * (title[-1] != "?")] if title else []
     for target, own in tests.items():
         said.append(
-            f"{METRICS[outcome.design.metric]} (%) for {target} in {outcome.corpus}: "
+            f"{METRICS[outcome.design.metric].title} (%) for {target} in {outcome.corpus}: "
             f"{'; '.join(dict.fromkeys(own))}."
         )
     if any(each.key and each.key.cell == PICK for each in entries):
@@ -119,7 +119,8 @@ def _pages(sheet: Sheet) -> list[Sheet]:
             pages[-1] += piece
     return [
         Sheet(
-            sheet.title,
+            sheet.name,
+            sheet.metric,
             [sheet.groups[i] for i in page],
             [sheet.columns[i] for i in page],
             [(name, [entries[i] for i in page]) for name, entries in sheet.rows],

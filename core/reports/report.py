@@ -5,68 +5,35 @@ from importlib.resources import files
 import numpy as np
 
 from tenor.core.experiments.layout import part_title
-from tenor.core.experiments.outcome import Outcome, joined
+from tenor.core.experiments.outcome import Outcome
 from tenor.core.features.sets import sets_in, sound_sets
-from tenor.core.learning.choices import BY_CHUNK, CLASSIFIERS
-from tenor.core.learning.classifiers.table import FITTERS
-from tenor.core.learning.recipe import PICK, Cell, Recipe
+from tenor.core.learning.choices import AGGREGATES, BALANCES, BY_CHUNK, FUSIONS
+from tenor.core.learning.classifiers.table import CLASSIFIERS
+from tenor.core.learning.recipe import OPTIONS, PICK, Cell, Recipe
 from tenor.core.reports.findings import Findings
 from tenor.core.reports.sharing import Sharing, item_names
 from tenor.core.reports.sheets import interval_text, ranking, sheets, standing_text
+from tenor.core.wording import joined
 
 _MOST_MISTAKES = 30
-_CLASSIFIERS = {
-    "lda": "linear discriminant analysis with shrinkage",
-    "blend": "a blend of linear discriminant analysis and ridge regression",
-    "svm": "a linear one-against-one support vector machine",
-    "rbf-svm": "a support vector machine with a radial kernel",
-    "logistic": "logistic regression",
-    "1nn": "the nearest neighbour",
-    "bayes": "naive Bayes with kernel densities",
-    "tree": "a decision tree",
-    "forest": "a random forest ({trees:,} trees, leaves of at least {leaf})",
-}
-_AGGREGATES = {
-    "mean": "the mean of their features",
-    "max": "the maximum of their features",
-    "mean+std": "the mean and standard deviation of their features",
-    "vote": "a vote of their predictions",
-    "mean-score": "the mean of their scores",
-}
-_FUSIONS = {
-    "concat": "concatenation",
-    "balanced": "concatenation with equal weight for each set",
-    "weighted": "concatenation with weights chosen on inner folds",
-    "vote": "a vote of one classifier for each set",
-    "scores": "the mean probability of one classifier for each set",
-    "borda": "a Borda count of one classifier for each set",
-}
-_BALANCES = {
-    "weights": "Classes were weighted equally.",
-    "oversample": "Smaller classes were oversampled at random, in the training rows alone.",
-    "undersample": "Larger classes were undersampled at random, in the training rows alone.",
-    "smote": "Smaller classes were enlarged by SMOTE, in the training rows alone.",
-    "none": "Classes were not balanced.",
-}
 
 
 def _features(recipe: Recipe, cells: list[Cell]) -> list[str]:
     sets = sets_in(*(cell.features for cell in cells))
     said = [f"The features were {joined(spec.title for spec in sets)}."]
     if sound_sets(sets):
-        steps = ["mixed to 16 kHz mono", *["trimmed of silence at its edges"] * recipe.trim]
-        steps += ["brought to one level"] * recipe.level
+        steps = ["mixed to 16 kHz mono"]
         steps += [f"cut into chunks of {recipe.chunk:g} s"] * bool(recipe.chunk)
         said.append(f"Sound was {joined(steps)}.")
         if recipe.chunk or any(cell.aggregate in BY_CHUNK for cell in cells):
-            ways = joined((_AGGREGATES[cell.aggregate] for cell in cells), "or")
+            ways = joined((AGGREGATES[cell.aggregate].described for cell in cells), "or")
             said.append(f"An item's chunks were combined by {ways}.")
     if any(cell.layers == "upper" for cell in cells):
         said.append("Methods marked as upper layers left out the lowest layers of Whisper.")
     if fused := [cell for cell in cells if len(sets_in(cell.features)) > 1]:
-        said.append(f"Sets were fused by {joined((_FUSIONS[c.fusion] for c in fused), 'or')}.")
-    if recipe.speaker_norm:
-        said.append("Features were z-scored within each speaker, test speakers included.")
+        ways = joined((FUSIONS[cell.fusion].described for cell in fused), "or")
+        said.append(f"Sets were fused by {ways}.")
+    said += [o.described for name, o in OPTIONS.items() if o.described and getattr(recipe, name)]
     said.append("Scaling, and any fitted feature set, was fitted on each training fold alone.")
     if recipe.reduce != "none":
         kind, _, count = recipe.reduce.partition(":")
@@ -77,13 +44,17 @@ def _features(recipe: Recipe, cells: list[Cell]) -> list[str]:
 
 def _learning(recipe: Recipe, cells: list[Cell]) -> list[str]:
     names = [cell.classifier for cell in cells]
-    titles = (_CLASSIFIERS[name].format(trees=recipe.trees, leaf=recipe.leaf) for name in names)
-    said = [f"Items were classified by {joined(titles, 'or')}.", _BALANCES[recipe.balance]]
-    grids = {name: FITTERS[name].grid for name in names if FITTERS[name].grid[1:]}
+    titles = (CLASSIFIERS[name].described.format(**vars(recipe)) for name in names)
+    said = [f"Items were classified by {joined(titles, 'or')}.", BALANCES[recipe.balance].described]
+    grids = {
+        CLASSIFIERS[name].title: CLASSIFIERS[name].grid
+        for name in names
+        if CLASSIFIERS[name].grid[1:]
+    }
     if grids and recipe.c:
         said.append(f"C was fixed at {recipe.c:g}.")
     elif grids:
-        spans = (f"{own[0]:g} to {own[-1]:g} ({CLASSIFIERS[name]})" for name, own in grids.items())
+        spans = (f"{own[0]:g} to {own[-1]:g} ({name})" for name, own in grids.items())
         said.append(f"C was chosen within the training items of each fold, from {joined(spans)}.")
     if recipe.pick != "none":
         rule = "" if recipe.pick == "best" else ", the first standing unless clearly beaten"
@@ -129,7 +100,7 @@ def methods_paragraph(outcome: Outcome) -> str:
         said.append(
             "Each method was compared with the best-scoring one by a paired, two-sided t test, "
             "whose standard error came from the same jackknife, with "
-            " Holm's correction at the 5% level."
+            "Holm's correction at the 5% level."
         )
     return " ".join([*said, f"We used Tenor {outcome.versions.get('tenor', '')}".strip() + "."])
 

@@ -3,11 +3,11 @@
 from itertools import groupby
 from typing import NamedTuple
 
-from tenor.core.experiments.comparison import VERDICTS, Gap, Verdict, gap, score
-from tenor.core.experiments.design import METRICS
+from tenor.core.experiments.comparison import VERDICTS, Gap, Verdict, gap
 from tenor.core.experiments.layout import Grid, Key, part_title
 from tenor.core.experiments.outcome import Outcome
 from tenor.core.experiments.results import Result
+from tenor.core.learning.metrics import HEADLINE, METRICS, RANKING
 from tenor.core.learning.recipe import PICK
 
 MARKS: dict[Verdict | None, str] = {"leader": "*", "level": "="}
@@ -19,6 +19,7 @@ class Entry(NamedTuple):
     text: the score in percent, or what stands in its place.
     detail: its interval, or how far it has got.
     value: the score, where there is one.
+    waiting: it has folds still to run.
     """
 
     text: str = ""
@@ -26,6 +27,7 @@ class Entry(NamedTuple):
     value: float | None = None
     key: Key | None = None
     verdict: Verdict | None = None
+    waiting: bool = False
 
     @property
     def marked(self) -> str:
@@ -34,14 +36,19 @@ class Entry(NamedTuple):
     @property
     def final(self) -> str:
         """The score of a cell that stopped half way is not a result."""
-        return self.text if self.value is not None and not self.detail.startswith("fold") else ""
+        return self.text if self.value is not None and not self.waiting else ""
 
 
 class Sheet(NamedTuple):
-    title: str
+    name: str
+    metric: str
     groups: list[str]
     columns: list[str]
     rows: list[tuple[str, list[Entry]]]
+
+    @property
+    def title(self) -> str:
+        return f"{self.name} ({self.metric})" if self.name else self.metric
 
     def spans(self) -> list[tuple[str, int]]:
         """Each heading over the columns, with how many it covers. Empty if there are none."""
@@ -56,12 +63,11 @@ def _entry(outcome: Outcome, key: Key | None) -> Entry:
         return Entry("not run", key=key)
     result = outcome.found.get(key)
     if not (result and result.folds_done):
-        return Entry("waiting", key=key)
+        return Entry("waiting", key=key, waiting=True)
     value = outcome.score(key)
     if not result.finished:
-        return Entry(
-            f"{100 * value:.1f}", f"fold {result.folds_done}/{result.setup.folds}", value, key
-        )
+        detail = f"fold {result.folds_done}/{result.setup.folds}"
+        return Entry(f"{100 * value:.1f}", detail, value, key, waiting=True)
     ends = result.interval_of(outcome.design.metric)
     detail = f"{100 * ends[0]:.1f}-{100 * ends[1]:.1f}" if ends else ""
     standing = outcome.standings.get(key)
@@ -77,9 +83,8 @@ def _mean(outcome: Outcome, keys: list[Key | None]) -> Entry:
 
 
 def _sheet(outcome: Outcome, grid: Grid) -> Sheet:
-    metric = f"{METRICS[outcome.design.metric]}, %"
-    title = f"{grid.title} ({metric})" if grid.title else metric
-    sheet = Sheet(title, [], [], [(name, []) for name in grid.rows])
+    metric = f"{METRICS[outcome.design.metric].title}, %"
+    sheet = Sheet(grid.title, metric, [], [], [(name, []) for name in grid.rows])
     for group, numbers in groupby(range(len(grid.columns)), grid.groups.__getitem__):
         own = list(numbers)
         sheet.columns.extend([*(grid.columns[i] for i in own), *["Mean"] * grid.means])
@@ -94,7 +99,7 @@ def sheets(outcome: Outcome) -> list[Sheet]:
     return [_sheet(outcome, grid) for grid in outcome.grids]
 
 
-def interval_text(result: Result, metric: str = "uar") -> str:
+def interval_text(result: Result, metric: str = HEADLINE) -> str:
     ends = result.interval_of(metric)
     return "{:.1%} to {:.1%}".format(*ends) if ends else "one group"
 
@@ -106,9 +111,11 @@ def standing_text(outcome: Outcome, key: Key) -> str:
         return "Chosen in the folds: " + "; ".join(f"{c.title()} ({n})" for c, n in chosen) + "."
     if not (standing := outcome.standings.get(key)):
         return ""
+    if standing.verdict == "chance":
+        return "No method here does better than chance."
     if standing.verdict == "leader":
         return "The leader. The best of many scores is partly luck."
-    metric = METRICS[outcome.design.metric]
+    metric = METRICS[outcome.design.metric].title
     text = f"{metric} is {100 * standing.gap.size:.1f} points below the leader's"
     if standing.gap.interval and standing.p is not None:
         text += f" ({_ends(standing.gap)}; corrected {_p_text(standing.p)})"
@@ -132,20 +139,20 @@ def change_text(found: Gap) -> str:
 def ranking(outcome: Outcome, part: int) -> list[list[str]]:
     """Return a header, then a row for each finished cell of a part: a pick, then the best."""
     metric = outcome.design.metric
-    other = "accuracy" if metric == "uar" else "uar"
+    others = [name for name in METRICS if name != metric]
     keys = [key for key in outcome.done if key.part == part]
     keys.sort(key=lambda key: (key.cell != PICK, -outcome.score(key)))
-    rows = [["Method", METRICS[metric], "95% interval", METRICS[other], "Kappa", "Macro F1", ""]]
+    rows = [
+        ["Method", METRICS[metric].title, "95% interval", *(METRICS[n].title for n in others), ""]
+    ]
     for key in keys:
         result, standing = outcome.done[key], outcome.standings.get(key)
         rows.append(
             [
                 key.cell.title(),
-                f"{score(result, metric):.1%}",
+                result.written(metric),
                 interval_text(result, metric),
-                f"{score(result, other):.1%}",
-                f"{result.kappa:.3f}",
-                f"{result.confusion.f1:.1%}",
+                *map(result.written, others),
                 VERDICTS[standing.verdict] if standing else "",
             ]
         )
@@ -169,15 +176,14 @@ def side_by_side(first: Outcome, second: Outcome) -> list[list[str]]:
         return []
     a, b = first.done[keys[0]], second.done[keys[1]]
 
-    def scores(name: str, a: Result, b: Result, metric: str = "uar") -> list[str]:
+    def scores(name: str, a: Result, b: Result, metric: str = HEADLINE) -> list[str]:
         change = change_text(gap(b, a, metric))
-        return [name, f"{score(a, metric):.1%}", f"{score(b, metric):.1%}", change]
+        return [name, a.written(metric), b.written(metric), change]
 
     rows = [
         ["Run", first.title, second.title, ""],
         ["Best method", first.title_of(keys[0]), second.title_of(keys[1]), ""],
-        scores("UAR", a, b),
-        scores("Accuracy", a, b, "accuracy"),
+        *(scores(METRICS[name].title, a, b, name) for name in RANKING),
         ["Kappa", f"{a.kappa:.3f}", f"{b.kappa:.3f}", f"{b.kappa - a.kappa:+.3f}"],
         ["Items", str(a.confusion.total), str(b.confusion.total), ""],
     ]
@@ -196,5 +202,7 @@ def side_by_side(first: Outcome, second: Outcome) -> list[list[str]]:
         later = {(part_title(second.parts, k.part), k.cell): r for k, r in second.done.items()}
         for key, result in first.done.items():
             if twin := later.get((part_title(first.parts, key.part), key.cell)):
-                rows.append(scores(f"UAR of {first.title_of(key)}", result, twin))
+                rows.append(
+                    scores(f"{METRICS[HEADLINE].title} of {first.title_of(key)}", result, twin)
+                )
     return rows

@@ -22,6 +22,15 @@ Progress = Callable[[str, float, float], None]
 It may raise `Cancelled`.
 """
 
+
+class Preparing(str):
+    """A stage in which a model is fetched or loaded, before the work itself."""
+
+
+class Downloading(Preparing):
+    """Such a stage that uses the network, which the user is always shown."""
+
+
 Check = Callable[[], None]
 """Called now and then by long work. It raises `Cancelled` once that is no longer wanted."""
 

@@ -18,8 +18,8 @@ from tenor.gui.widgets.basic import (
     button,
     card,
     clear,
-    column,
     disable,
+    icon_button,
     label,
     row,
 )
@@ -33,10 +33,11 @@ _LISTS = {
 
 
 class AgreementDialog(QDialog):
-    """It stays open beside the page, which shows and plays whatever is picked in it."""
+    """It opens under the timeline, which shows and plays whatever is picked in it."""
 
     def __init__(self, parent: QWidget, desk: Desk) -> None:
         super().__init__(parent)
+        self.setWindowFlags(Qt.WindowType.Widget)
         self._desk, self._tier = desk, desk.tier
         self._job: Job | None = None
         self.found: Agreement | None = None
@@ -45,7 +46,7 @@ class AgreementDialog(QDialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.first, self.second = Choice("First annotator"), Choice("Second annotator")
         self.figures = {
-            n: label(role="figure") for n in ("agree", "Cohen's kappa", "Krippendorff's alpha")
+            n: label(role="title") for n in ("agree", "Cohen's kappa", "Krippendorff's alpha")
         }
         self.matrix = Matrix(margins=False)
         self.matrix.advice = (
@@ -59,23 +60,20 @@ class AgreementDialog(QDialog):
         self.choices: list[QPushButton] = []
         self._choices = row(spacing=4)
         self.other = Choice("Settle as another class")
-        figures = (column(f, label(name, "muted"), spacing=0) for name, f in self.figures.items())
+        figures = (row((label(name, "muted"), 1), f) for name, f in self.figures.items())
         pair = row((self.first, 1), label("against"), (self.second, 1))
-        left = card(pair, row(*figures, STRETCH, spacing=24), (self.matrix, 1), self.note)
+        left = card(pair, *figures, STRETCH, self.note, width=290)
         right = card(
-            self.kind,
+            row((self.kind, 1), icon_button("close", "Close the agreement", self.close)),
             (self.list, 1),
-            label("Settle as", "heading"),
+            row(label("Settle as", "heading"), (self.other, 1)),
             self._choices,
-            self.other,
-            width=320,
+            width=330,
         )
-        self.setLayout(layout := row((left, 1), right, spacing=10))
-        layout.setContentsMargins(10, 10, 10, 10)
-        self.resize(940, 500)
+        self.setLayout(row(left, (card(self.matrix), 1), right, spacing=0))
         for each in (self.first, self.second, self.kind):
             each.activated.connect(self._chosen)
-        self.matrix.picked.connect(self._fill_list)
+        self.matrix.picked.connect(lambda _: self._fill_list())
         self.list.currentRowChanged.connect(self._show_unit)
         self.other.activated.connect(lambda: self._settle(self.other.value()))
         desk.session.changed.connect(self._compute)
@@ -109,7 +107,7 @@ class AgreementDialog(QDialog):
         self._show_pair()
 
     def _chosen(self) -> None:
-        self.matrix.cell = None
+        self.matrix.spot = None
         self._show_pair()
 
     def _show_pair(self) -> None:
@@ -128,7 +126,7 @@ class AgreementDialog(QDialog):
         ]
         for figure, text in zip(self.figures.values(), texts, strict=True):
             figure.setText(text if matrix.total else "\u2013")
-        self.matrix.axes = a, b
+        self.matrix.look = self.matrix.look._replace(axes=(a, b))
         colours = [each.colour for each in classes_of(self._desk.session.corpus, self._tier)]
         self.matrix.show_counts(matrix, found.classes, colours)
         self.note.setText(

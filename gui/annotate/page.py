@@ -63,8 +63,10 @@ class AnnotatePage(ProjectPage):
             split.addWidget(part)
             split.setStretchFactor(split.count() - 1, stretch)
         split.setSizes([1800, 6000, 2000])
+        self._over = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=10)
+        self._over.addWidget(split)
         self.lay_out(
-            split, "Open a folder of recordings or videos, and then cut and label them here."
+            self._over, "Open a folder of recordings or videos, and then cut and label them here."
         )
         # A click on a control leaves the keys with the timeline.
         canvas = self.timeline.canvas
@@ -154,7 +156,11 @@ class AnnotatePage(ProjectPage):
         if self.session.blind:
             self.timeline.banner.show_error(self.panel.WHY_NO_AGREEMENT)
         elif self.desk.tier:
-            AgreementDialog(self, self.desk).show()
+            for old in self.findChildren(AgreementDialog):
+                old.close()
+            self._over.addWidget(made := AgreementDialog(self, self.desk))
+            made.show()
+            self._over.setSizes([6000, *[3500] * (self._over.count() - 1)])
 
     def _show_keys(self) -> None:
         shortcut_sheet(self, self._commands).show()

@@ -3,15 +3,17 @@
 from functools import partial
 from typing import Any
 
+from PySide6.QtCore import Qt
+
 from tenor.core.experiments.results import Result
 from tenor.core.project.records import folded
 from tenor.core.project.schemes import PALETTE, classes_of
 from tenor.core.reports.figures import confusion_figure
 from tenor.core.reports.sheets import interval_text, standing_text
-from tenor.gui.experiment.figure_view import Draw
 from tenor.gui.experiment.tab import Listing, Tab
 from tenor.gui.session import Session
 from tenor.gui.widgets.basic import STRETCH, Choice, Elided, column, label, row
+from tenor.gui.widgets.figure_view import Draw
 from tenor.gui.widgets.matrix import Matrix
 
 ADVICE = "Choose on the left and press Run, or just press Auto.\nThe matrix fills fold by fold."
@@ -23,15 +25,19 @@ class ConfusionTab(Tab):
         self.advice = ADVICE
         self._colours: tuple[object, list[str]] = None, []
         self.matrix = Matrix()
-        self.matrix.picked.connect(self._list)
+        self.matrix.picked.connect(lambda _: self._list())
         self.figures = {name: label(role="figure") for name in ("UAR", "accuracy", "kappa")}
         self._captions = {name: label(name, "muted") for name in self.figures}
         self.mode = Choice("Cells show", {False: "Counts", True: "Shares"})
         self.mode.setFixedWidth(92)
         self.mode.currentIndexChanged.connect(lambda: self.matrix.set_shares(self.mode.value()))
         self.standing, self.notes = Elided(), label(role="muted", wrap=True)
+        self.method = Elided(role="title")
+        self.method.setAlignment(Qt.AlignmentFlag.AlignRight)
         figures = (column(self.figures[n], self._captions[n], spacing=0) for n in self.figures)
-        top = row(*figures, STRETCH, column(self.mode, STRETCH), spacing=24)
+        top = row(
+            *figures, (column(self.method, row(STRETCH, self.mode), spacing=2), 1), spacing=24
+        )
         self.setLayout(column(top, (self.matrix, 1), self.standing, self.notes, spacing=2))
         self.layout().setContentsMargins(0, 4, 0, 0)  # type: ignore[union-attr]
 
@@ -42,7 +48,7 @@ class ConfusionTab(Tab):
     def _standing(self) -> str:
         if not (self.outcome and self.key and self._growing()):
             return ""
-        return standing_text(self.outcome, self.key) or self.outcome.title_of(self.key)
+        return standing_text(self.outcome, self.key)
 
     def subject(self) -> object:
         return self.key, self._growing(), self.advice
@@ -50,6 +56,8 @@ class ConfusionTab(Tab):
     def follow(self, *arguments: Any, **options: Any) -> None:
         super().follow(*arguments, **options)
         self.standing.setText(self._standing())
+        self.standing.setVisible(bool(self.standing.text()))
+        self.method.setText(self.outcome.title_of(self.key) if self.outcome and self.key else "")
 
     def _class_colours(self, result: Result) -> list[str]:
         if self._colours[0] is not result.setup:

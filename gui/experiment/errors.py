@@ -5,6 +5,7 @@ from itertools import zip_longest
 from typing import Any
 
 from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QWidget
 
 from tenor.core.experiments.analysis import (
     Group,
@@ -22,17 +23,16 @@ from tenor.core.experiments.results import Result
 from tenor.core.experiments.revisit import experiment_for
 from tenor.core.features.extraction import Resources
 from tenor.core.learning.recipe import Cell
-from tenor.core.reports.drawing import Spot
+from tenor.core.reports.charts import Plotted, figure_of
 from tenor.core.reports.figures import (
     LETTERS,
-    attribute_figure,
-    bands_figure,
-    curve_figure,
+    attribute_chart,
+    bands_chart,
+    curve_chart,
     venn_figure,
 )
 from tenor.core.reports.findings import PAIRS_TITLE, Findings, pair_lines
 from tenor.core.runtime.work import Progress
-from tenor.gui.experiment.figure_view import Draw, FigureView
 from tenor.gui.experiment.tab import UNFINISHED, Listing, Tab, TextTable
 from tenor.gui.jobs import Job
 from tenor.gui.session import Session
@@ -46,27 +46,32 @@ from tenor.gui.widgets.basic import (
     label,
     row,
 )
+from tenor.gui.widgets.figure_view import Draw, FigureView
+from tenor.gui.widgets.plots import ChartView
 
 
 class FigureTab(Tab):
-    def __init__(self, session: Session, name: str, *controls: Part) -> None:
+    def __init__(self, session: Session, view: QWidget, *controls: Part) -> None:
         super().__init__(session)
-        self.view = FigureView(name)
         self.drawn: Result | None = None
-        """The result whose items the figure's spots number."""
+        """The result whose items the figure's parts number."""
         self.beside = column(spacing=2)
-        self.setLayout(
-            layout := column(row(*controls), row((self.view, 1), self.beside, spacing=0))
-        )
+        self.setLayout(layout := column(row(*controls), row((view, 1), self.beside, spacing=0)))
         layout.setContentsMargins(0, 8, 0, 0)
-        self.view.picked.connect(self._list)
 
-    def _list(self, spot: Spot) -> None:
+    def list_items(self, title: str, items: list[int]) -> None:
         if self.drawn:
-            self.listed.emit(Listing(self.drawn, spot.title, lambda: spot.items))
+            self.listed.emit(Listing(self.drawn, title, lambda: items))
+
+
+class ChartTab(FigureTab):
+    def __init__(self, session: Session, name: str, *controls: Part) -> None:
+        self.view = ChartView(name)
+        super().__init__(session, self.view, *controls)
+        self.view.picked.connect(lambda box: self.list_items(box.tip, box.items))
 
     def drawing(self) -> Draw | None:
-        return self.view.draw
+        return partial(figure_of, self.view.plotted) if self.view.plotted else None
 
 
 class VennTab(FigureTab):
@@ -74,7 +79,9 @@ class VennTab(FigureTab):
         self.circles = [Choice(f"Circle {letter}") for letter in LETTERS]
         parts = zip(LETTERS, self.circles, strict=True)
         controls = (part for a, each in parts for part in (label(a, "muted"), (each, 1)))
-        super().__init__(session, "Venn diagram", *controls)
+        self.view = FigureView("Venn diagram")
+        super().__init__(session, self.view, *controls)
+        self.view.picked.connect(lambda spot: self.list_items(spot.title, spot.items))
         self._own_choice = False
         self.gaps = label(wrap=True)
         self.gaps.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
@@ -82,6 +89,9 @@ class VennTab(FigureTab):
         self.beside.addWidget(self.gaps, 0, Qt.AlignmentFlag.AlignTop)
         for each in self.circles:
             each.activated.connect(self._chosen)
+
+    def drawing(self) -> Draw | None:
+        return self.view.draw
 
     def _keys(self) -> list[Key]:
         if not (self.outcome and self.key):
@@ -134,7 +144,7 @@ class VennTab(FigureTab):
         self.later(lambda: (venn(results), pair_lines(results, metric)), show)
 
 
-class AttributeTab(FigureTab):
+class AttributeTab(ChartTab):
     def __init__(self, session: Session) -> None:
         self.attribute = Choice("Scores by")
         controls = label("Scores by", "muted"), (self.attribute, 1), STRETCH
@@ -157,17 +167,17 @@ class AttributeTab(FigureTab):
         result, name = self.result, self.attribute.value()
         disable(self.attribute, None if name else advice)
         if not (result and name):
-            self.view.show_figure(None, advice)
+            self.view.show_chart(None, advice)
             return
 
         def show(groups: list[Group]) -> None:
             self.drawn = result
-            self.view.show_figure(partial(attribute_figure, groups, name, result.uar))
+            self.view.show_chart(partial(attribute_chart, groups, name, result.uar))
 
         self.later(partial(by_attribute, result, name), show)
 
 
-class ProbeTab(FigureTab):
+class ProbeTab(ChartTab):
     """A figure that takes more training, so it is made when it is asked for."""
 
     verb = about = ""
@@ -184,7 +194,7 @@ class ProbeTab(FigureTab):
     def measure(self, experiment: Experiment, cell: Cell) -> Any:
         raise NotImplementedError
 
-    def picture(self, found: Any, result: Result) -> Draw:
+    def picture(self, found: Any, result: Result) -> Plotted:
         raise NotImplementedError
 
     def refresh(self) -> None:
@@ -192,7 +202,7 @@ class ProbeTab(FigureTab):
         self.found = {result: each for result, each in self.found.items() if result in current}
         result = self.result
         draw = self.picture(self.found[result], result) if result in self.found and result else None
-        self.view.show_figure(draw, self.obstacle() or self.about)
+        self.view.show_chart(draw, self.obstacle() or self.about)
         self.start.setVisible(not draw)
         disable(self.start, self.obstacle())
 
@@ -212,7 +222,7 @@ class ProbeTab(FigureTab):
             "Training again",
             work,
             done=done,
-            failed=partial(self.view.show_figure, None),
+            failed=partial(self.view.show_chart, None),
             replaces=self._job,
         )
 
@@ -224,8 +234,8 @@ class CurveTab(ProbeTab):
     def measure(self, experiment: Experiment, cell: Cell) -> Any:
         return learning_curve(experiment, cell)
 
-    def picture(self, found: Any, result: Result) -> Draw:
-        return partial(curve_figure, found, result.confusion.chance)
+    def picture(self, found: Any, result: Result) -> Plotted:
+        return partial(curve_chart, found, result.chance())
 
 
 class BandsTab(ProbeTab):
@@ -240,8 +250,8 @@ class BandsTab(ProbeTab):
     def measure(self, experiment: Experiment, cell: Cell) -> Any:
         return mrcg_bands(experiment)
 
-    def picture(self, found: Any, result: Result) -> Draw:
-        return partial(bands_figure, found)
+    def picture(self, found: Any, result: Result) -> Plotted:
+        return partial(bands_chart, found)
 
 
 class MistakesTab(Tab):

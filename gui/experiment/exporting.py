@@ -12,6 +12,7 @@ from tenor.core.experiments.revisit import model_of
 from tenor.core.features.extraction import Resources
 from tenor.core.formats.names import safe_name
 from tenor.core.learning.model_file import SUFFIX, save_model
+from tenor.core.reports.drawing import Room
 from tenor.core.reports.exports import (
     TEXTS,
     export_all,
@@ -21,15 +22,14 @@ from tenor.core.reports.exports import (
     tables_tsv,
     write_text,
 )
-from tenor.core.reports.figures import Room
 from tenor.core.reports.findings import Findings
 from tenor.core.reports.report import report_html
 from tenor.core.runtime.work import Progress
-from tenor.gui.experiment.figure_view import Draw
-from tenor.gui.experiment.pictures import save_figure
 from tenor.gui.session import Session
 from tenor.gui.widgets import dialogs
 from tenor.gui.widgets.basic import button, disable, row
+from tenor.gui.widgets.figure_view import Draw
+from tenor.gui.widgets.pictures import save_figure
 
 _TITLES = {
     "tables.csv": "Tables as CSV",

@@ -17,8 +17,9 @@ from tenor.core.experiments.design import (
     save_design,
 )
 from tenor.core.features.sets import sets_in
-from tenor.core.learning.choices import AGGREGATES, BALANCES, CLASSIFIERS, FUSIONS, LAYERS
-from tenor.core.learning.recipe import Recipe
+from tenor.core.learning.choices import AGGREGATES, BALANCES, FUSIONS, LAYERS, titles
+from tenor.core.learning.classifiers.table import CLASSIFIERS
+from tenor.core.learning.recipe import OPTIONS, Recipe
 from tenor.core.learning.splits import Split
 from tenor.core.project.consensus import MAJORITY, SETTLED
 from tenor.gui.experiment.controls import SetList, Several
@@ -29,7 +30,6 @@ from tenor.gui.widgets.basic import (
     Number,
     button,
     column,
-    disable,
     holding,
     icon_button,
     label,
@@ -41,6 +41,7 @@ _CHUNKS = {5.0: "5 s", 1.0: "1 s", 2.0: "2 s", 3.0: "3 s", 10.0: "10 s", 0.0: "W
 _RANDOM = "random:10"
 _SPLITS = {
     "speakers": "Unseen speakers",
+    "speakers:each": "Each speaker in turn",
     "speakers:5": "Unseen speakers, 5 folds",
     "holdout:0.2": "One fifth of the speakers",
     "partitions:dev": "The dev partition",
@@ -52,12 +53,6 @@ _REDUCTIONS = {
     "best:100": "Best 100",
     "best:1000": "Best 1,000",
     "pca:50": "PCA to 50",
-}
-_SWITCHES = {
-    "trim": "Trim silence at the edges",
-    "level": "Even out the level",
-    "speaker_norm": "Normalise by speaker",
-    "score_suggested": "Score accepted suggestions",
 }
 _KINDS = "Recipes (*.toml)"
 
@@ -77,6 +72,8 @@ class Form(QWidget):
         self._loaded: Design | None = None
         self._opened: dict[str, str] = {}
         self._targets: list[str] = []
+        self._columns: list[str] = []
+        self._suggested = False
         self.recipes, self.target = Choice("Recipe"), Choice("Predict")
         self.recipe_menu = icon_button("dots-horizontal", "Open or save a recipe")
         self.recipe_menu.setMenu(menu := QMenu(self))
@@ -106,21 +103,27 @@ class Form(QWidget):
     def _custom(self) -> QWidget:
         self.sets = SetList()
         self.chunk, self.split = Choice("Chunks", _CHUNKS), Choice("Test on", _SPLITS)
-        self.aggregate, self.fusion = Several("Aggregation", AGGREGATES), Several("Fusion", FUSIONS)
-        self.classifier = Several("Classifiers", CLASSIFIERS)
-        self.layers, self.labels = Several("Whisper's layers", LAYERS), Choice("Whose labels")
-        self.balance, self.reduce = Choice("Balance", BALANCES), Choice("Reduce", _REDUCTIONS)
-        self.numbers = {
-            "trees": Number(1, 10_000),
-            "leaf": Number(1, 10_000),
-            "seed": Number(0, 999_999),
-        }
+        self.aggregate, self.fusion = (
+            Several("Aggregation", titles(AGGREGATES)),
+            Several("Fusion", titles(FUSIONS)),
+        )
+        self.classifier = Several("Classifiers", titles(CLASSIFIERS))
+        self.layers, self.labels = (
+            Several("Whisper's layers", titles(LAYERS)),
+            Choice("Whose labels"),
+        )
+        self.balance, self.reduce = (
+            Choice("Balance", titles(BALANCES)),
+            Choice("Reduce", _REDUCTIONS),
+        )
+        titled = {name: option for name, option in OPTIONS.items() if option.title}
+        self.numbers = {name: Number(*each.bounds) for name, each in titled.items() if each.bounds}
         self.alone = QCheckBox("Also score each set alone")
         self.alone.setChecked(True)
         self.pairs = QCheckBox("Also fuse each pair of sets")
         self.pick = QCheckBox("Also score picking the winner")
         self.random = QCheckBox("Show random folds beside")
-        self.switches = {name: QCheckBox(title) for name, title in _SWITCHES.items()}
+        self.switches = {name: QCheckBox(o.title) for name, o in titled.items() if not o.bounds}
         method = {
             "Chunks": self.chunk,
             "Aggregate": self.aggregate,
@@ -133,15 +136,14 @@ class Form(QWidget):
             "Reduce": self.reduce,
             "Whisper": self.layers,
             "Labels": self.labels,
-            "Trees": self.numbers["trees"],
-            "Leaf size": self.numbers["leaf"],
-            "Seed": self.numbers["seed"],
+            **{titled[name].title: number for name, number in self.numbers.items()},
         }
         boxes = self.alone, self.pairs, self.pick, self.random, *self.switches.values()
-        self.more = holding(column(*boxes, dialogs.form(extras), spacing=6))
+        self._method, self._extras = dialogs.form(method), dialogs.form(extras)
+        self.more = holding(column(*boxes, self._extras, spacing=6))
         self.more.hide()
         self.more_button = button("More options", self._toggle_more, "link")
-        parts = label("Method", "heading"), dialogs.form(method), self.more_button, self.more
+        parts = label("Method", "heading"), self._method, self.more_button, self.more
         return holding(column(self.sets, *parts, spacing=6))
 
     def _toggle_more(self) -> None:
@@ -157,8 +159,8 @@ class Form(QWidget):
             self.failed.emit(str(error))
 
     def _list_recipes(self) -> None:
-        titles = {"atmaja2020": "Atmaja 2020", "haider2019": "Haider 2019", "auto": "Auto"}
-        known = {str(path): titles.get(name, name) for name, path in known_recipes().items()}
+        built_in = {"atmaja2020": "Atmaja 2020", "haider2019": "Haider 2019", "auto": "Auto"}
+        known = {str(path): built_in.get(name, name) for name, path in known_recipes().items()}
         self.recipes.offer({"": "Custom"} | known | self._opened)
 
     def choose_recipe(self, path: Path) -> None:
@@ -189,11 +191,9 @@ class Form(QWidget):
             self.said.emit(f"Saved {path}")
 
     def _changed(self) -> None:
-        sets, crossed = len(self.sets.ticked()), self.crossing.get("test_on")
-        disable(self.fusion, None if sets > 1 else "Tick two feature sets to fuse them.")
-        disable(self.pairs, None if sets > 2 else "Tick three feature sets or more.")
-        for each in (self.split, self.random):
-            disable(each, "Another corpus is the test." if crossed else None)
+        crossed = self.crossing.get("test_on")
+        self._offer_splits()
+        self._show_what_applies(bool(crossed))
         self.custom.setVisible(not self._loaded)
         self.about.setVisible(bool(self._loaded))
         if design := self._loaded:
@@ -211,18 +211,46 @@ class Form(QWidget):
         self.cross.setText(text.replace("&", "&&"))
         self.changed.emit()
 
+    def _show_what_applies(self, crossed: bool) -> None:
+        """An option that would change nothing is not shown."""
+        sets, classifiers = sets_in(*self.sets.ticked()), self.classifier.values()
+        several = max(len(sets), len(classifiers), len(self.aggregate.values())) > 1
+        for box, applies in (
+            (self.alone, len(sets) > 1),
+            (self.pairs, len(sets) > 2),
+            (self.pick, several or self.pick.isChecked()),
+            (self.random, not crossed),
+            (self.switches["score_suggested"], self._suggested),
+        ):
+            box.setVisible(applies)
+        self._method.setRowVisible(self.fusion, len(sets) > 1)
+        self._method.setRowVisible(self.split, not crossed)
+        self._extras.setRowVisible(self.layers, any(spec.lower_columns for spec in sets))
+        self._extras.setRowVisible(self.labels, self.labels.count() > 2)
+        for name, number in self.numbers.items():
+            self._extras.setRowVisible(number, OPTIONS[name].classifier in ("", *classifiers))
+
+    def _offer_splits(self) -> None:
+        columns = [name for name in self._columns if name != self.target.value()]
+        splits = {f"groups:{name}": f"Unseen {name}" for name in columns}
+        splits |= {f"column:{name}": f"As column {name} says" for name in columns}
+        if list(_SPLITS | splits) != self.split.values:
+            self.split.offer(_SPLITS | splits)
+
     def set_crossing(self, crossing: dict[str, Any]) -> None:
         self.crossing = {name: value for name, value in crossing.items() if value}
         self._changed()
 
-    def offer(self, targets: list[str], columns: list[str], annotators: list[str]) -> None:
-        self._targets = targets
+    def offer(
+        self, targets: list[str], columns: list[str], annotators: list[str], suggested: bool
+    ) -> None:
+        """`suggested` says whether any label was accepted from a model."""
+        self._targets, self._columns, self._suggested = targets, columns, suggested
         self._offer_targets()
-        splits = {f"groups:{name}": f"Unseen {name}" for name in columns}
-        splits |= {f"column:{name}": f"As column {name} says" for name in columns}
-        self.split.offer(_SPLITS | splits)
+        self._offer_splits()
         whose = {MAJORITY: "The majority's", SETTLED: "Settled ones"}
         self.labels.offer(whose | {name: name for name in annotators})
+        self._show_what_applies(bool(self.crossing.get("test_on")))
 
     def _offer_targets(self) -> None:
         """A recipe's own targets come first, where the project has them."""

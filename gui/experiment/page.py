@@ -18,10 +18,10 @@ from tenor.core.experiments.run import Run
 from tenor.core.experiments.storage import History
 from tenor.core.features.extraction import Resources
 from tenor.core.features.sets import sets_in
-from tenor.core.learning.classifiers.table import FITTERS
+from tenor.core.learning.classifiers.table import CLASSIFIERS
 from tenor.core.learning.items import targets_of
 from tenor.core.project.consensus import voices_on
-from tenor.core.project.records import SPEAKER, TRANSCRIPT
+from tenor.core.project.records import SPEAKER, WORDS
 from tenor.core.runtime.work import Progress
 from tenor.gui.experiment.confusion import ADVICE
 from tenor.gui.experiment.crossing import CrossingDialog
@@ -92,9 +92,10 @@ class ExperimentPage(ProjectPage):
         super().refresh()
         corpus = self.session.corpus
         targets = targets_of(corpus)
-        columns = [tier for tier in corpus.by_tier if tier not in (SPEAKER, TRANSCRIPT)]
+        columns = [tier for tier in corpus.by_tier if tier not in (SPEAKER, *WORDS)]
         voices = {name for tier in targets for name in voices_on(corpus, tier)} - {""}
-        self.form.offer(targets, columns, sorted(voices) if len(voices) > 1 else [])
+        suggested = any(use[3] == "accepted" for tier in targets for use in corpus.usage[tier])
+        self.form.offer(targets, columns, sorted(voices) if len(voices) > 1 else [], suggested)
         if self._new_project and corpus.recordings:
             self._new_project = False
             names = [spec.name for spec in sets_in(default_features(corpus))]
@@ -152,9 +153,9 @@ class ExperimentPage(ProjectPage):
             yield states, described(run) if run else ""
             # Loading and compiling a classifier now keeps its first fold from waiting.
             ticked = {key.cell.classifier for key in run.outcome.keys} if run else set()
-            for name in FITTERS.keys() & ticked:
+            for name in CLASSIFIERS.keys() & ticked:
                 progress("", 0, 0)
-                FITTERS[name].warm()
+                CLASSIFIERS[name].warm()
 
         def show(found: tuple[dict[str, tuple[str, str | None]], str]) -> None:
             for name, state in found[0].items():

@@ -8,15 +8,15 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QSplitter, QTabWidget, QWidget
 
 from tenor.core.experiments.analysis import changed_labels
-from tenor.core.experiments.design import METRICS
 from tenor.core.experiments.layout import Key
-from tenor.core.experiments.outcome import Outcome, joined
+from tenor.core.experiments.outcome import Outcome
 from tenor.core.experiments.results import UNSCORED, Result
 from tenor.core.experiments.stored_items import in_project, linked
 from tenor.core.learning.items import Item
+from tenor.core.learning.metrics import METRICS
 from tenor.core.project.records import SPEAKER, Corpus
 from tenor.core.reports.findings import Findings
-from tenor.core.wording import counted
+from tenor.core.wording import counted, joined
 from tenor.gui.experiment.confusion import ConfusionTab
 from tenor.gui.experiment.errors import AttributeTab, BandsTab, CurveTab, MistakesTab, VennTab
 from tenor.gui.experiment.exporting import Exports, Shown
@@ -55,7 +55,9 @@ _ELSEWHERE = "This item is not in the project."
 
 def _legend(outcome: Outcome) -> str:
     targets = joined(part.target for part in outcome.parts)
-    marks = "; * leads, = is within noise of it" * bool(outcome.standings)
+    marks = "; * leads, = is within noise of it" * any(
+        each.verdict == "leader" for each in outcome.standings.values()
+    )
     return f"{targets}, with 95% intervals{marks}. Run on {outcome.began[:16].replace('T', ' ')}."
 
 
@@ -135,7 +137,7 @@ class Results(QWidget):
             self._show_changed(0)
             self.errors.clear()
             self._fit_table()
-        metric = METRICS[outcome.design.metric] if outcome else "UAR"
+        metric = METRICS[outcome.design.metric].title if outcome else "UAR"
         self.heading.setText(f"{metric}, %".upper())
         self.legend.setText(_legend(outcome) if outcome else "")
         for link, count, text in (

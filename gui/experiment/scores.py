@@ -9,13 +9,14 @@ from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem,
 
 from tenor.core.experiments.layout import Key
 from tenor.core.experiments.outcome import Outcome
+from tenor.core.learning.classifiers.table import CLASSIFIERS
 from tenor.core.reports.sheets import Entry, Sheet, sheets, standing_text
 from tenor.gui import theme
 from tenor.gui.widgets.basic import tip
 from tenor.gui.widgets.clips import Index
 
 _ROW, _HEADING, _NARROWEST, _WIDEST = 32, 20, 48, 220
-_SHORT = {"Naive Bayes": "Bayes", "Linear SVM": "SVM", "RBF SVM": "RBF", "LDA + ridge": "Blend"}
+_SHORT = {each.title: each.short for each in CLASSIFIERS.values() if each.short}
 _CENTRE = Qt.AlignmentFlag.AlignCenter
 
 
@@ -31,7 +32,7 @@ Line = list[Entry | Words | None]
 
 
 def _lines(sheet: Sheet, titled: bool) -> list[Line]:
-    title = Words(sheet.title.rpartition(" (")[0] if titled else "", "title")
+    title = Words(sheet.name if titled else "", "title")
     lines: list[Line] = [[title, *map(Words, sheet.columns)]]
     if spans := sheet.spans():
         groups = (x for name, n in spans for x in (Words(name, "group", n), *[None] * (n - 1)))
@@ -64,9 +65,9 @@ class _Model(QAbstractTableModel):
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
         if not (self.outcome and (cell := self.at(index))):
             return None
-        text = cell.text
+        text, unstarted = cell.text, isinstance(cell, Entry) and cell.waiting and not cell.detail
         if role == Qt.ItemDataRole.DisplayRole:
-            return "stopped" if text == "waiting" and not self.running else text
+            return "stopped" if unstarted and not self.running else text
         if isinstance(cell, Entry) and (key := cell.key):
             about = self.outcome.blocked.get(key) or standing_text(self.outcome, key)
             text = f"{self.outcome.title_of(key)}: {text} {cell.detail}\n{about}".strip()
@@ -187,6 +188,7 @@ class ScoreTable(QTableView):
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
         self._fit_columns()
+        self._show_chosen()
 
     def scrollContentsBy(self, dx: int, dy: int) -> None:
         super().scrollContentsBy(dx, dy)
@@ -210,10 +212,15 @@ class ScoreTable(QTableView):
                     self.itemDelegate().paint(painter, option, index)
 
     def choose(self, key: Key) -> None:
-        """Select a cell without scrolling to it."""
-        self.setAutoScroll(False)
         self.setCurrentIndex(self.index_of(key))
-        self.setAutoScroll(True)
+        self._show_chosen()
+
+    def _show_chosen(self) -> None:
+        """Keep the chosen cell clear of the edges, and of the headings that stay at the top."""
+        for index in self.selectedIndexes():
+            box = self.visualRect(index)
+            if box.top() < 2 * _HEADING or not self.viewport().rect().contains(box):
+                self.scrollTo(index, self.ScrollHint.PositionAtCenter)
 
     def key(self) -> Key | None:
         cells = map(self._model.at, self.selectedIndexes())

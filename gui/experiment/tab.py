@@ -9,11 +9,11 @@ from PySide6.QtWidgets import QHeaderView, QTableView, QWidget
 from tenor.core.experiments.layout import Key
 from tenor.core.experiments.outcome import Outcome
 from tenor.core.experiments.results import Result
-from tenor.gui.experiment.figure_view import Draw
 from tenor.gui.jobs import Job
 from tenor.gui.session import Session
 from tenor.gui.widgets.basic import tip
 from tenor.gui.widgets.clips import Index
+from tenor.gui.widgets.figure_view import Draw
 
 UNFINISHED = "Run an experiment, and choose a finished cell of its table."
 _SHOWN = Qt.ItemDataRole.DisplayRole

@@ -3,36 +3,23 @@
 from itertools import pairwise
 from pathlib import Path
 
-from PySide6.QtCore import QBuffer, QEventLoop, QMarginsF, QSizeF, Qt, QUrl
+from PySide6.QtCore import QEventLoop, QMarginsF, QSizeF, QUrl
 from PySide6.QtGui import (
     QFont,
-    QImage,
     QPageLayout,
     QPageSize,
-    QPainter,
     QPdfWriter,
     QTextCursor,
     QTextDocument,
 )
-from PySide6.QtSvg import QSvgRenderer
 
 from tenor.core.feedback.findings import findings_of
 from tenor.core.feedback.report import Contents, picture_of, report_html
 from tenor.core.feedback.review import Review
 from tenor.core.runtime.places import replacing
+from tenor.gui.widgets.pictures import image_of, pdf_of
 
-_DOTS_AN_INCH = 96
-_SHARPNESS = 3
 _ROOM_UNDER_HEADING = 90
-
-
-def _picture(review: Review) -> QImage:
-    drawing = QSvgRenderer(picture_of(findings_of(review)).encode())
-    image = QImage(drawing.defaultSize() * _SHARPNESS, QImage.Format.Format_RGB32)
-    image.fill(Qt.GlobalColor.white)
-    with QPainter(image) as painter:
-        drawing.render(painter)
-    return image
 
 
 def _keep_sections_whole(document: QTextDocument) -> None:
@@ -53,21 +40,20 @@ def _keep_sections_whole(document: QTextDocument) -> None:
 
 def write_pdf(path: Path, review: Review, contents: Contents) -> None:
     QEventLoop()  # A document starts timers, which need this to have been made on their thread.
-    data = QBuffer()
-    data.open(QBuffer.OpenModeFlag.WriteOnly)
-    writer = QPdfWriter(data)
-    writer.setTitle(f"Practice feedback: {review.title}")
-    writer.setPageSize(QPageSize(QPageSize.PageSizeId.A4))
-    writer.setPageMargins(QMarginsF(18, 16, 18, 16), QPageLayout.Unit.Millimeter)
-    writer.setResolution(_DOTS_AN_INCH)
-    document = QTextDocument()
-    document.documentLayout().setPaintDevice(writer)
-    document.setDefaultFont(QFont(document.defaultFont().family(), 10))
-    document.setHtml(report_html(review, None, contents, printed=True))
-    kind = QTextDocument.ResourceType.ImageResource
-    document.addResource(kind, QUrl("timeline"), _picture(review))
-    document.setPageSize(QSizeF(writer.width(), writer.height()))
-    _keep_sections_whole(document)
-    document.print_(writer)
+
+    def paint(writer: QPdfWriter) -> None:
+        document = QTextDocument()
+        document.documentLayout().setPaintDevice(writer)
+        document.setDefaultFont(QFont(document.defaultFont().family(), 10))
+        document.setHtml(report_html(review, None, contents, printed=True))
+        kind = QTextDocument.ResourceType.ImageResource
+        document.addResource(kind, QUrl("timeline"), image_of(picture_of(findings_of(review))))
+        document.setPageSize(QSizeF(writer.width(), writer.height()))
+        _keep_sections_whole(document)
+        document.print_(writer)
+
+    size, upright = QPageSize(QPageSize.PageSizeId.A4), QPageLayout.Orientation.Portrait
+    layout = QPageLayout(size, upright, QMarginsF(18, 16, 18, 16), QPageLayout.Unit.Millimeter)
+    data = pdf_of(f"Practice feedback: {review.title}", layout, paint)
     with replacing(path) as scratch:
-        scratch.write_bytes(data.data().data())
+        scratch.write_bytes(data)

@@ -1,12 +1,12 @@
-"""The current answer in words, as bars, and as a trail through valence and arousal."""
+"""The current answer in words, and as bars."""
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import QLineF, QPointF, QRectF, QSize, Qt, Signal
+from PySide6.QtCore import QPointF, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QFont, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
-from tenor.core.live.scene import TRAIL_SECONDS, Scene
+from tenor.core.live.scene import Scene
 from tenor.core.project.records import Class
 from tenor.gui import theme
 
@@ -126,60 +126,3 @@ def _fill(painter: QPainter, box: QRectF, colour: str) -> None:
     painter.setPen(Qt.PenStyle.NoPen)
     painter.setBrush(QColor(colour))
     painter.drawRoundedRect(box, 4, 4)
-
-
-class Trail(Gauge):
-    """`advice` says why there is no trail, where there is none."""
-
-    def __init__(self) -> None:
-        super().__init__("Valence and arousal")
-        self.advice = ""
-
-    def minimumSizeHint(self) -> QSize:
-        return QSize(180, 150)
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        colours, edge = theme.colours, 18 * self.zoom
-        side = min(self.width(), self.height()) - edge
-        box = QRectF(edge + (self.width() - edge - side) / 2, 0, side, side)
-        with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setFont(self.lettering(11))
-            _fill(painter, box, theme.blend(colours.card, colours.raised, 0.5).name())
-            painter.setPen(QColor(colours.muted))
-            if self.advice:
-                inner = box.adjusted(12, 0, -12, 0)
-                painter.drawText(inner, _CENTRE | Qt.TextFlag.TextWordWrap, self.advice)
-                return
-            self._name_axis(painter, QRectF(box.left(), box.bottom(), side, edge), "valence")
-            painter.save()
-            painter.rotate(-90)
-            self._name_axis(painter, QRectF(-side, box.left() - edge, side, edge), "arousal")
-            painter.restore()
-            middle = box.center()
-            painter.setPen(QColor(colours.line))
-            painter.drawLine(QLineF(box.left(), middle.y(), box.right(), middle.y()))
-            painter.drawLine(QLineF(middle.x(), box.top(), middle.x(), box.bottom()))
-            self._paint_trail(painter, middle, side / 2 - 10 * self.zoom)
-
-    @staticmethod
-    def _name_axis(painter: QPainter, box: QRectF, name: str) -> None:
-        painter.drawText(box, _MIDDLE, "low")
-        painter.drawText(box, _CENTRE, name)
-        painter.drawText(box, _MIDDLE | Qt.AlignmentFlag.AlignRight, "high")
-
-    def _paint_trail(self, painter: QPainter, middle: QPointF, reach: float) -> None:
-        colours, last = theme.colours, None
-        for at, valence, arousal in list(self.scene.trail)[::-3][::-1]:
-            point = middle + QPointF(valence, -arousal) * reach
-            fresh = max(1 - (self.scene.now - at) / TRAIL_SECONDS, 0)
-            ink = theme.blend(colours.raised, colours.accent, fresh)
-            if last is not None and (point - last).manhattanLength() > 0.5:
-                width = (1 + 3 * fresh) * self.zoom
-                painter.setPen(QPen(ink, width, c=Qt.PenCapStyle.RoundCap))
-                painter.drawLine(last, point)
-            last = point
-        if last is not None:
-            painter.setPen(QPen(QColor(colours.card), 2))
-            painter.setBrush(ink)
-            painter.drawEllipse(last, 7 * self.zoom, 7 * self.zoom)

@@ -92,6 +92,7 @@ class LivePage(Page):
         if any(each.downloads().keys() - fetched for each in self._axes.values()):
             self._axes, advice = {}, "The trail needs a download. Listen once with its models."
         self.stage.trail.advice = advice
+        self.stage.trail.viewport().update()
         models = list(dict.fromkeys([main, *self._axes.values()])) if main else []
         self.recorder.models |= {str(each.path): each for each in models}
         return models

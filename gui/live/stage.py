@@ -9,8 +9,9 @@ from PySide6.QtWidgets import QBoxLayout, QSizePolicy, QWidget
 from tenor.core.live.ring import Ring
 from tenor.core.live.scene import Scene
 from tenor.core.project.records import Class
-from tenor.gui.live.gauges import ClassBars, Headline, Trail
+from tenor.gui.live.gauges import ClassBars, Headline
 from tenor.gui.live.scope import Scope
+from tenor.gui.live.trail import Trail
 from tenor.gui.widgets.basic import Banner, Elided, card, column, icon_button, label, row
 
 _SIDE = 232
@@ -59,7 +60,7 @@ class Stage(QWidget):
 
     def begin(self, bels: Ring | None) -> None:
         """Clear the view for a new stream."""
-        self.scene = self.scope.scene = self.bars.scene = self.trail.scene = Scene()
+        self.scene = self.scope.scene = self.bars.scene = self.trail.scene_shown = Scene()
         self.scope.bels, self.scope.recorded = bels, None
         self.redraw()
 
@@ -97,8 +98,9 @@ class Stage(QWidget):
         self.caption.setText(
             metrics.elidedText(self.scene.caption, Qt.TextElideMode.ElideLeft, room)
         )
-        for each in (self.scope, self.bars, self.trail):
+        for each in (self.scope, self.bars):
             each.update()
+        self.trail.advance()
 
     def toggle_full_screen(self) -> None:
         if self.isWindow():
@@ -131,7 +133,10 @@ class Stage(QWidget):
     def _zoom(self) -> None:
         zoom = max(min(self.height() / 480, self.width() / 850), 1) if self.isWindow() else 1
         self.headline.zoom = zoom**1.25
-        self.bars.zoom = self.trail.zoom = zoom
+        self.bars.zoom = zoom
+        if self.trail.magnified != zoom:
+            self.trail.magnified = zoom
+            self.trail.redraw()
         self.headline.setFixedHeight(round(44 * self.headline.zoom))
         self._side.setFixedWidth(round(_SIDE * zoom))
         self.caption.setStyleSheet(f"font-size: {round(17 * zoom)}px")

@@ -7,6 +7,8 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QColor, QImage, QPainter
 
+from tenor.core.features import magma
+
 _STEPS = (0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300,
           600, 900, 1800, 3600, 7200)  # fmt: skip
 
@@ -79,10 +81,7 @@ def ramp(*stops: str) -> list[int]:
     return (0xFF << 24 | red << 16 | green << 8 | blue).tolist()
 
 
-MAGMA = ramp(
-    "#000004", "#1C1044", "#4F127B", "#812581", "#B5367A", "#E55064", "#FB8761", "#FEC287",
-    "#FCFDBF",
-)  # fmt: skip
+MAGMA = ramp(*(f"#{bytes(each).hex()}" for each in magma.MAGMA))
 
 
 def shaded(shades: np.ndarray, colours: list[int]) -> QImage:

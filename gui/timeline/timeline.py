@@ -19,9 +19,10 @@ from tenor.gui.jobs import Job
 from tenor.gui.session import Session
 from tenor.gui.timeline.axis import Track
 from tenor.gui.timeline.canvas import Canvas
-from tenor.gui.timeline.tracks import ChunkTrack, GramTrack, WaveTrack
+from tenor.gui.timeline.tracks import KEY_WIDTH, ChunkTrack, GramTrack, WaveTrack
 from tenor.gui.widgets.basic import STRETCH, Banner, Choice, column, icon_button, label, row
 from tenor.gui.widgets.dialogs import after_download
+from tenor.gui.widgets.pictures import ask_to_save
 
 if TYPE_CHECKING:
     from tenor.core.display.chunk_map import ChunkMap
@@ -49,7 +50,7 @@ class Timeline(QWidget):
         self.recording: Recording | None = None
         self.picture: Picture | None = None
         self.canvas, self.banner = Canvas(), Banner()
-        self.wave, self.gram, self.chunks = WaveTrack(), GramTrack(), ChunkTrack()
+        self.wave, self.gram, self.chunks = WaveTrack(), GramTrack(keyed=True), ChunkTrack()
         self._sound_tracks = [self.wave, self.gram] if gram else [self.wave]
         self._tracks: Sequence[Track] = ()
         self._spans: list[Span] = []
@@ -77,6 +78,7 @@ class Timeline(QWidget):
             *(self.play_button, self.loop, self.speed, self.clock, STRETCH),
             icon_button("magnify-minus-outline", "Zoom out (-)", lambda: self.canvas.zoom(2)),
             icon_button("magnify-plus-outline", "Zoom in (+)", lambda: self.canvas.zoom(0.5)),
+            icon_button("image-outline", "Save as a picture", lambda: ask_to_save(self.canvas)),
             *((self.view, 7), (self.features, 6)),
             spacing=5,
         )
@@ -102,7 +104,8 @@ class Timeline(QWidget):
     def set_tracks(self, tracks: Sequence[Track]) -> None:
         self._tracks = tracks
         chunks = [self.chunks] if self.features.value() else []
-        self.canvas.right_margin = ChunkTrack.MARGIN if chunks else 8
+        keyed = chunks or self.gram in self._sound_tracks
+        self.canvas.right_margin = ChunkTrack.MARGIN * bool(chunks) + (KEY_WIDTH if keyed else 8)
         self.canvas.set_tracks([*self._sound_tracks, *chunks, *tracks])
 
     def show_recording(self, recording: Recording | None) -> None:

@@ -6,7 +6,7 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter
 
-from tenor.core.display.picture import Picture, height_of
+from tenor.core.display.picture import Picture, height_of, range_db
 from tenor.gui import theme
 from tenor.gui.timeline.axis import MAGMA, Axis, Track, ramp, shaded
 
@@ -15,6 +15,19 @@ if TYPE_CHECKING:
 
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 _DEVIATIONS = 2.0
+_COLD_TO_HOT = ramp("#1F4FC4", "#8FB0EE", "#EEEDEB", "#F0A078", "#B8260C")
+KEY_WIDTH = 54
+"""The room at the right of a timeline for its colour bars."""
+
+
+def _colour_bar(painter: QPainter, box: QRectF, colours: list[int], *labels: str) -> None:
+    """Draw the key to a track's colours at the far right. Its labels run from the top down."""
+    left = painter.device().width() / painter.device().devicePixelRatio() - KEY_WIDTH + 6
+    top, height = box.top() + 1, min(box.height() - 18, 120)
+    painter.drawImage(QRectF(left, top, 8, height), shaded(np.arange(256)[:, None], colours))
+    for i, text in enumerate(labels):
+        y = top + (height - 12) * i / (len(labels) - 1)
+        painter.drawText(QRectF(left + 11, y - 1, 38, 14), Qt.AlignmentFlag.AlignVCenter, text)
 
 
 class WaveTrack(Track):
@@ -41,9 +54,9 @@ class WaveTrack(Track):
 class GramTrack(Track):
     title, height, stretch = "Hz", 60, 5
 
-    def __init__(self) -> None:
+    def __init__(self, *, keyed: bool = False) -> None:
         self.picture: Picture | None = None
-        self.view = 0
+        self.view, self.keyed = 0, keyed
 
     def paint(self, painter: QPainter, box: QRectF, axis: Axis) -> None:
         if self.picture:
@@ -54,6 +67,8 @@ class GramTrack(Track):
                 painter.drawImage(target, shaded(shades, MAGMA))
 
     def paint_margins(self, painter: QPainter, box: QRectF) -> None:
+        if self.keyed:
+            _colour_bar(painter, box, MAGMA, "0 dB", f"\u2212{range_db(self.view):g}")
         last = box.bottom() + 10
         for hertz in (100, 500, 1000, 2000, 4000, 7000):
             y = box.bottom() - height_of(self.view, hertz) * box.height()
@@ -76,7 +91,7 @@ class ChunkTrack(Track):
     @staticmethod
     def _image(values: np.ndarray) -> QImage:
         shades = (127.5 + values * (127.5 / _DEVIATIONS)).clip(0, 255).astype(np.uint8)
-        return shaded(shades, ramp("#1F4FC4", "#8FB0EE", "#EEEDEB", "#F0A078", "#B8260C"))
+        return shaded(shades, _COLD_TO_HOT)
 
     def paint(self, painter: QPainter, box: QRectF, axis: Axis) -> None:
         if self.map is None:
@@ -93,6 +108,9 @@ class ChunkTrack(Track):
                 painter.drawImage(target, image, QRectF(column, 0, 1, image.height()))
 
     def paint_margins(self, painter: QPainter, box: QRectF) -> None:
+        if self.map:
+            ends = f"+{_DEVIATIONS:g} SD", f"\u2212{_DEVIATIONS:g} SD"
+            _colour_bar(painter, box.adjusted(0, 0, 0, 16), _COLD_TO_HOT, *ends)
         for i, (name, values) in enumerate(self.map.aggregates.items() if self.map else ()):
             target = QRectF(box.right() + 8 + 32 * i, box.top(), 28, box.height())
             painter.drawImage(target, self._image(values[:, None]))

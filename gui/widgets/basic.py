@@ -148,7 +148,7 @@ class Number(QSpinBox):
     """A whole number, which the wheel passes over too."""
 
     def __init__(self, least: int, most: int) -> None:
-        super().__init__(minimum=least, maximum=most)
+        super().__init__(minimum=least, maximum=min(most, 2**31 - 1))
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
@@ -164,7 +164,7 @@ class Choice(DropDown):
         self.setSizeAdjustPolicy(self.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.setMinimumContentsLength(6)
         self.setMaxVisibleItems(20)
-        self._values: list[Any] = []
+        self.values: list[Any] = []
         self.offer(options)
 
     def offer(self, options: Mapping[Any, str] | Iterable[str]) -> None:
@@ -173,18 +173,18 @@ class Choice(DropDown):
         value = self.value()
         with QSignalBlocker(self):
             self.clear()
-            self._values = list(titles)
+            self.values = list(titles)
             self.addItems(list(titles.values()))
             self.choose(value)
         widest = max(map(self.fontMetrics().horizontalAdvance, titles.values()), default=0)
         self.view().setMinimumWidth(min(widest + 40, 600))
 
     def value(self) -> Any:
-        return self._values[self.currentIndex()] if self.currentIndex() >= 0 else None
+        return self.values[self.currentIndex()] if self.currentIndex() >= 0 else None
 
     def choose(self, value: Any) -> None:
-        if value in self._values:
-            self.setCurrentIndex(self._values.index(value))
+        if value in self.values:
+            self.setCurrentIndex(self.values.index(value))
 
 
 def _filled(layout: QBoxLayout, parts: Iterable[Part], spacing: int) -> None:

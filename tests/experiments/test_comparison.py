@@ -64,7 +64,7 @@ def test_picking_among_noise_scores_chance_while_the_best_cell_does_not(pick):
         experiment = experiment_on(
             vectors, columns, features=names, classifier=["lda", "1nn"], pick=pick
         )
-        first, *cells = experiment.evaluate().results
+        first, *cells = experiment.evaluate()
         honest.append(first.uar)
         lucky.append(max(each.uar for each in cells))
     assert first.cell == PICK
@@ -77,7 +77,7 @@ def test_a_pick_never_reads_its_test_labels_and_becomes_the_winners_model():
     choices = {"features": [*vectors, "mrcg+librosa"], "fusion": ["vote"], "pick": "cautious"}
     columns = {"label": y, "speaker": np.arange(80) // 20}
     experiment = experiment_on(vectors, columns, **choices)
-    clean = experiment.evaluate().results[0]
+    clean = experiment.evaluate()[0]
     test = clean.fold_of == 0
     flipped = result_on(vectors, columns | {"label": np.where(test, 1 - y, y)}, **choices)
     np.testing.assert_array_equal(flipped.scores[test], clean.scores[test])
@@ -116,7 +116,7 @@ def test_upper_layers_leave_out_the_lowest_in_the_engine_and_in_a_model(aggregat
     x = (noise(40, 2, 1536) + 0.1 * y[:, None, None]).astype("f")
     columns = {"label": [*y[:36], *"????"], "speaker": np.arange(40) // 10}
     experiment = experiment_on({"whisper-tiny": x}, columns, layers="upper", aggregate=aggregate)
-    (result,) = experiment.evaluate().results
+    (result,) = experiment.evaluate()
     wanted = result_on({"mrcg": x[..., 384:]}, columns, aggregate=aggregate)
     np.testing.assert_allclose(result.scores, wanted.scores, atol=1e-3)
     found = model_in(experiment, result.cell).scores({"whisper-tiny": x[39]})

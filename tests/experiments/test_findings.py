@@ -16,7 +16,8 @@ from tenor.core.experiments.revisit import model_of
 from tenor.core.experiments.storage import History, from_bytes, to_bytes
 from tenor.core.features import mrcg
 from tenor.core.project.store import Project
-from tenor.core.reports.figures import Room, venn_figure
+from tenor.core.reports.drawing import Room
+from tenor.core.reports.figures import venn_figure
 from tenor.core.reports.sheets import side_by_side
 
 
@@ -67,7 +68,7 @@ def test_planted_label_mistakes_are_listed():
 
 def test_the_learning_curve_rises_to_the_result():
     experiment = experiment_on({"mrcg": noise(240, 200) + 0.2 * noise(3, 200, seed=1)[Y]}, COLUMNS)
-    (result,) = experiment.evaluate().results
+    (result,) = experiment.evaluate()
     first, *_, last = learning_curve(experiment, result.cell)
     assert (last.items, last.uar) == (200, result.uar)
     assert first.items == pytest.approx(20, abs=2) and first.uar < last.uar - 0.1

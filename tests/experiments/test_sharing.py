@@ -17,8 +17,9 @@ from tenor.core.experiments.revisit import experiment_for
 from tenor.core.experiments.storage import History, from_bytes, to_bytes
 from tenor.core.experiments.stored_items import linked, stored
 from tenor.core.formats.projects import new_project
+from tenor.core.reports.drawing import Room
 from tenor.core.reports.exports import export_all
-from tenor.core.reports.figures import Room, confusion_figure
+from tenor.core.reports.figures import confusion_figure
 from tenor.core.reports.findings import Findings
 from tenor.core.reports.latex import tables_latex
 

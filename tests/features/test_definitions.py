@@ -15,7 +15,6 @@ from tenor.core.audio.sound import Sound
 from tenor.core.features import audeep
 from tenor.core.features.boaw import with_deltas
 from tenor.core.features.language import language_of
-from tenor.core.features.networks import _Adam
 from tenor.core.features.sets import FEATURE_SETS
 from tenor.core.features.spec import FitContext, Reading
 from tenor.core.features.tagging import token_tags
@@ -62,18 +61,6 @@ def test_audeep_learns_to_rebuild_each_piece_better_than_their_mean_does(speech)
     network = audeep.trained(60, pieces, FitContext())
     with torch.no_grad():
         assert network.error(pieces) < 0.7 * np.sqrt(whole[:65].var(axis=0).mean())
-
-
-def test_the_optimiser_is_torchs_adam_with_clipping():
-    ours, theirs = (torch.linspace(-3, 3, 9).requires_grad_() for _ in "ab")
-    adam, reference = _Adam([ours]), torch.optim.Adam([theirs], 0.1)
-    for _ in range(30):
-        adam.step((ours - 0.5).square().sum(), 0.1)
-        reference.zero_grad()
-        (theirs - 0.5).square().sum().backward()
-        torch.nn.utils.clip_grad_norm_([theirs], 2)
-        reference.step()
-    np.testing.assert_allclose(ours.detach(), theirs.detach(), atol=1e-4)
 
 
 def test_resnet50_equals_transformers_and_draws_high_tones_at_the_top(speech):

@@ -96,7 +96,7 @@ def test_a_fit_is_cached_by_its_items_labels_and_seed(clips, fits, empty_cache):
 def test_a_saved_model_hears_what_the_experiment_saw(clips, tmp_path, choices, monkeypatch):
     recipe = Recipe(target="label", split="column:partition", chunk=0.25, **choices)
     experiment = Experiment(open_data(clips), recipe)
-    (result,) = experiment.evaluate().results
+    (result,) = experiment.evaluate()
     # The model is trained on the fold's items, so its scores must be the fold's.
     fold = experiment.study.plan.folds[0]
     monkeypatch.setattr(experiment, "final", lambda: replace(fold, test=fold.test[:0]))

@@ -175,6 +175,8 @@ def test_two_annotators_label_blind_and_settle(ui, page):
     dialog = ui.dialog()
     assert [each.text() for each in dialog.figures.values()] == ["83.3%", "0.71", "0.73"]
     assert not dialog.other.isEnabled()
+    canvas = page.timeline.canvas
+    assert canvas.mapTo(page, canvas.rect().bottomLeft()).y() < dialog.mapTo(page, QPoint()).y()
     ui.click(dialog.list.viewport(), QPoint(20, 10))
     assert page.desk.slot.place == dialog.units[0].place
     ui.until(dialog.choices[1].isVisible)

@@ -1,6 +1,7 @@
 import shutil
 import threading
 
+import numpy as np
 import pytest
 from driving import LEFT
 from PySide6.QtCore import QPoint, QPointF, Qt
@@ -15,6 +16,7 @@ from tenor.core.project import edits
 from tenor.gui.data.item_map import ItemMap
 from tenor.gui.experiment import form
 from tenor.gui.experiment.tab import Tab
+from tenor.gui.widgets.pictures import ask_to_save
 
 
 @pytest.fixture
@@ -51,6 +53,13 @@ def click_spot(ui, view, number):
     x, y, width, height = view.figure.spots[number].box
     ui.click(view.viewport(), QPoint(round(x + width / 2), round(y + height / 2)))
     ui.settle()
+
+
+def turn_wheel(widget, turn, at):
+    keys, phase = Qt.KeyboardModifier.NoModifier, Qt.ScrollPhase.NoScrollPhase
+    steps, none = QPoint(0, turn), Qt.MouseButton.NoButton
+    event = QWheelEvent(at, widget.mapToGlobal(at), QPoint(), steps, none, keys, phase, False)
+    QApplication.sendEvent(widget, event)
 
 
 def use_menu(ui, button, words):
@@ -130,7 +139,7 @@ def test_errors_can_be_explored_heard_and_exported(ui, page, room, tmp_path):
     results = page.results
     run(ui, page)
     choose_cell(ui, page, "mrcg")
-    ui.click(matrix := results.confusion.matrix, matrix.box(0, 0).center().toPoint())
+    ui.click((matrix := results.confusion.matrix).viewport(), matrix.box(0, 0).center().toPoint())
     ui.settle()
     assert len(results.clips.model.rows) == page.result().confusion.counts[0, 0]
 
@@ -155,7 +164,7 @@ def test_errors_can_be_explored_heard_and_exported(ui, page, room, tmp_path):
     for title in ("Learning curve", "Bands"):
         ui.click((probe := tab(ui, page, title)).start)
         ui.settle()
-        assert probe.view.figure
+        assert probe.view.chart
     ui.will_pick(tmp_path / "all.x")
     use_menu(ui, results.exports.export, "Everything")
     assert "Learning curve" in (tmp_path / "all.x/report.html").read_text("utf-8")
@@ -281,7 +290,7 @@ def test_my_own_table_and_another_corpus(ui, page, tmp_path):
     assert "repeat held-out audio" in page.results.confusion.notes.text()
 
 
-def test_the_map_is_lassoed_and_heard(ui, room, qtbot):
+def test_the_map_is_lassoed_and_heard(ui, room, qtbot, tmp_path):
     ui.open_demo()
     qtbot.addWidget(view := ItemMap(ui.session))
     view.resize(800, 400)
@@ -292,17 +301,26 @@ def test_the_map_is_lassoed_and_heard(ui, room, qtbot):
     ui.settle()
     plot, places = view.plot, view.plot.places()
     assert list(plot.colours) == ["low", "medium", "high"]
-    qtbot.mousePress(plot, LEFT, pos=QPoint(1, 1))
+    qtbot.mousePress(plot.viewport(), LEFT, pos=QPoint(1, 1))
     for x, y in ((250, 1), (250, plot.height() - 1)):
-        qtbot.mouseMove(plot, QPoint(x, y))
-    qtbot.mouseRelease(plot, LEFT, pos=QPoint(1, plot.height() - 1))
+        qtbot.mouseMove(plot.viewport(), QPoint(x, y))
+    qtbot.mouseRelease(plot.viewport(), LEFT, pos=QPoint(1, plot.height() - 1))
     wanted = [
         item.recordings[0] for item, (x, _) in zip(view.atlas.items, places, strict=True) if x < 250
     ]
     assert chosen == [wanted] and len(view.clips.model.rows) == len(wanted) > 0
-    ui.click(plot, QPoint(*places[5].round().astype(int).tolist()))
+    ui.click(plot.viewport(), QPoint(*places[5].round().astype(int).tolist()))
     ui.until(lambda: ui.session.player.position())
     assert chosen[-1] == list(view.atlas.items[5].recordings)
+    assert plot.tip_at(QPointF(*places[5])).startswith(view.atlas.items[5].name)
+    turn_wheel(plot.viewport(), 240, QPointF(*places[5]))
+    assert np.ptp(plot.places()[:, 0]) > 1.2 * np.ptp(places[:, 0])
+    qtbot.mouseDClick(plot.viewport(), LEFT)
+    assert np.abs(plot.places() - places).max() < 1
+    ui.will_pick(picture := tmp_path / "map.png")
+    ask_to_save(plot)
+    image = QImage(str(picture))
+    assert image.pixelColor(*(3 * places[0]).round().astype(int)).saturation() > 100
     view.close()
 
 
@@ -316,8 +334,26 @@ def test_the_wheel_scrolls_the_panel_and_changes_no_choice(ui):
 
     before = values()
     for each in controls:
-        keys, phase = Qt.KeyboardModifier.NoModifier, Qt.ScrollPhase.NoScrollPhase
-        at, turn = QPointF(4, 4), QPoint(0, -120)
-        event = QWheelEvent(at, at, QPoint(), turn, Qt.MouseButton.NoButton, keys, phase, False)
-        QApplication.sendEvent(each, event)
+        turn_wheel(each, -120, QPointF(4, 4))
     assert len(controls) > 8 and values() == before
+
+
+def test_eight_classes_under_a_long_table_keep_their_counts_and_their_method(ui, tmp_path):
+    rows = [[f"w{i % 8} t{i % 5}", f"class {i % 8}", i // 16, i % 3] for i in range(96)]
+    write_csv(tmp_path / "labels.csv", [["transcript", "mood", "speaker", "room"], *rows])
+    ui.open_folder(tmp_path)
+    table = "[[table]]\nclassifier = ['lda', '1nn']\nseed = {}\n"
+    (tmp_path / "r.toml").write_text("target = 'mood'\n" + "".join(map(table.format, range(8))))
+    page = ui.page("Experiment")
+    assert "Unseen room" in (offered := [*map(page.form.split.itemText, range(20))])
+    assert "Unseen mood" not in offered and not page.form.fusion.isVisible()
+    page.form.choose_recipe(tmp_path / "r.toml")
+    last = run(ui, page).keys[-1]
+    scores, confusion = page.results.scores, page.results.confusion
+    scores.choose(last)
+    ui.settle()
+    assert scores.viewport().rect().contains(scores.visualRect(scores.index_of(last)))
+    assert confusion.method.text().startswith("Words, 1-NN")
+    assert confusion.matrix.figure.svg.count(">12<") == 8
+    assert confusion.matrix.box(7, 7).bottom() < confusion.matrix.height()
+    assert ui.window.height() == 720

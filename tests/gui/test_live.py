@@ -123,7 +123,7 @@ def test_with_no_sound_card_the_pages_say_so_and_refresh_finds_a_new_one(plug_in
     ui.settle()
     feedback = ui.window.page("Feedback")
     ui.click(feedback.view.moments.cards[0].play)
-    assert feedback.view.timeline.banner.text() and not feedback.view.timeline.playing
+    ui.until(lambda: feedback.view.timeline.banner.text() and not feedback.view.timeline.playing)
     ui.click(feedback.record)
     ui.click(ui.dialog().consent)
     assert "No microphone" in ui.dialog().banner.text() and not ui.dialog().yes.isEnabled()

@@ -228,10 +228,10 @@ def test_a_lasso_on_the_map_selects_in_the_table(ui):
     ui.settle()
     plot = data.map.plot
     half, foot = plot.width() // 2, plot.height() - 1
-    QTest.mousePress(plot, Qt.MouseButton.LeftButton, pos=QPoint(1, 1))
+    QTest.mousePress(plot.viewport(), Qt.MouseButton.LeftButton, pos=QPoint(1, 1))
     for corner in (QPoint(half, 1), QPoint(half, foot), QPoint(1, foot)):
-        QTest.mouseMove(plot, corner)
-    QTest.mouseRelease(plot, Qt.MouseButton.LeftButton, pos=QPoint(1, foot))
+        QTest.mouseMove(plot.viewport(), corner)
+    QTest.mouseRelease(plot.viewport(), Qt.MouseButton.LeftButton, pos=QPoint(1, foot))
     assert (
         1 < len(data.table.selectionModel().selectedRows()) == len(data.map.clips.model.rows) < 63
     )

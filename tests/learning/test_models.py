@@ -9,7 +9,8 @@ from tenor.core import TenorError, load_model, predict, save_model, train
 from tenor.core.audio.sound import Sound
 from tenor.core.experiments.revisit import model_in
 from tenor.core.learning.calibration import fit_temperature, fit_threshold, softmax
-from tenor.core.learning.choices import AGGREGATES, CLASSIFIERS, FUSIONS
+from tenor.core.learning.choices import AGGREGATES, FUSIONS
+from tenor.core.learning.classifiers.table import CLASSIFIERS
 from tenor.core.runtime.packing import pack
 
 METHODS = [
@@ -31,7 +32,7 @@ def test_a_saved_model_scores_as_the_engine_does(tmp_path, choices):
     }
     columns = {"label": [*y[:50], *"?" * 10], "speaker": np.arange(60) % 4}
     experiment = experiment_on(vectors, columns, trees=10, **choices)
-    (result,) = experiment.evaluate().results
+    (result,) = experiment.evaluate()
     save_model(model_in(experiment, result.cell), tmp_path / "m")
     model = load_model(tmp_path / "m")
     scores = [model.scores({name: own[i] for name, own in vectors.items()}) for i in range(50, 60)]

@@ -12,9 +12,9 @@ from tenor.core.audio.sound import Sound
 from tenor.core.errors import Cancelled
 from tenor.core.experiments.experiment import Experiment
 from tenor.core.learning import space
-from tenor.core.learning.choices import BALANCES, CLASSIFIERS
+from tenor.core.learning.choices import BALANCES
 from tenor.core.learning.classifiers.machines import Settings
-from tenor.core.learning.classifiers.table import FITTERS
+from tenor.core.learning.classifiers.table import CLASSIFIERS
 from tenor.core.learning.recipe import Recipe
 
 
@@ -37,7 +37,7 @@ def test_shuffled_labels_score_chance_even_with_selection_and_a_search(balance):
         reduce="best:30",
         trees=20,
     )
-    uars = [result.uar for result in experiment.evaluate().results]
+    uars = [result.uar for result in experiment.evaluate()]
     assert len(uars) == len(CLASSIFIERS)
     assert np.abs(np.array(uars) - 1 / 3).max() < 0.1
 
@@ -159,4 +159,4 @@ def test_a_fit_can_be_cancelled_midway(classifier, rows_with_a_gram, monkeypatch
     whole = space.Space([space.Block(values, 600, check)], [1])
     sample = space.Sample(whole, np.arange(600), np.arange(600) % 3, check)
     with pytest.raises(Cancelled):
-        FITTERS[classifier].fit(sample, [1.0], Settings())
+        CLASSIFIERS[classifier].fit(sample, [1.0], Settings())

@@ -1,109 +1,58 @@
-"""One-against-one support vector machines on a Gram matrix.
+"""One-against-one support vector machines: scikit-learn's, on the fold's shared Gram matrix."""
 
-The solver is libsvm's (Fan, Chen and Lin 2005), written here so that each C starts from the last
-one's solution and no fit copies or checks the matrix again.
-"""
-
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import combinations
 
 import numpy as np
+from sklearn import config_context
+from sklearn.svm import SVC
 
 from tenor.core.learning.algebra import blocks, gram_of
 from tenor.core.learning.classifiers.machines import Linear, Machine, Radial, Settings
-from tenor.core.learning.classifiers.primal_svm import separate
 from tenor.core.learning.space import Sample, squared_distances
-from tenor.core.runtime.arrays import Floats, Ints, kernel
+from tenor.core.runtime.arrays import Floats, Ints
 
-_TOLERANCE = 1e-3
-_MOST_STEPS = 1_000_000
-_WORK_BETWEEN_CHECKS = 50_000_000
-_FAR = 1e30
+_MOST_TOGETHER = 1500
+"""A fit cannot be cancelled, so with more rows than this each pair of classes gets its own."""
 
 
-@kernel
-def _descend(
-    gram: Floats, low: Floats, high: Floats, beta: Floats, gaps: Floats, steps: int
-) -> tuple[bool, float]:
-    """Improve `beta` in place, two members at a time. Return whether it is done, and the bias.
-
-    `gaps` holds each member's target less its output without the bias. Both searches pack a
-    value's bits and its index into one integer, as integer maxima vectorise.
-    """
-    n = len(beta)
-    diagonal = np.diag(gram).copy()
-    ranks = np.empty(n, np.float64)
-    bits = ranks.view(np.int64)
-    mask = (1 << 20) - 1
-    top = bottom = 0.0
-    for _ in range(steps):
-        for t in range(n):
-            ranks[t] = gaps[t] + 1e4 if beta[t] < high[t] else 0.0
-        best = 0
-        for t in range(n):
-            best = max(best, bits[t] & ~mask | t)
-        i = best & mask
-        top, row = gaps[i], gram[i]
-        unmet = 0
-        for t in range(n):
-            rise = top - gaps[t] if beta[t] > low[t] else 0.0
-            curve = max(diagonal[i] + diagonal[t] - 2 * row[t], 1e-12)
-            ranks[t] = rise * rise / curve if rise > 0 else 0.0
-            unmet += rise >= _TOLERANCE
-        if not unmet:
-            break
-        best = 0
-        for t in range(n):
-            best = max(best, bits[t] & ~mask | t)
-        j = best & mask
-        curve = max(diagonal[i] + diagonal[j] - 2 * row[j], 1e-12)
-        room_i, room_j = high[i] - beta[i], beta[j] - low[j]
-        step = min((top - gaps[j]) / curve, room_i, room_j)
-        beta[i] = high[i] if step == room_i else beta[i] + step
-        beta[j] = low[j] if step == room_j else beta[j] - step
-        other = gram[j]
-        for t in range(n):
-            gaps[t] -= step * (np.float64(row[t]) - other[t])
-    free, total, top, bottom = 0, 0.0, -_FAR, _FAR
-    for t in range(n):
-        if beta[t] < high[t]:
-            top = max(top, gaps[t])
-        if beta[t] > low[t]:
-            bottom = min(bottom, gaps[t])
-            if beta[t] < high[t]:
-                free, total = free + 1, total + gaps[t]
-    return top - bottom < 1.1 * _TOLERANCE, total / free if free else (top + bottom) / 2
-
-
-def _pairs(sample: Sample) -> list[tuple[Ints, Floats]]:
-    """List the members of each pair of classes, with their targets: 1 in the first class, or -1."""
-    members = [np.flatnonzero(sample.y == label) for label in range(len(sample.counts))]
-    return [
-        (np.concatenate([first, second]), np.repeat([1.0, -1.0], [len(first), len(second)]))
-        for first, second in combinations(members, 2)
-    ]
+def _fits(
+    sample: Sample, members: Ints, gram: Floats, cs: Sequence[float]
+) -> Iterator[tuple[Floats, Floats]]:
+    """Yield, for each C, weights of shape (members, pairs of their classes), and the biases."""
+    y, limits = np.unique(sample.y[members], return_inverse=True)[1], sample.weights[members]
+    first, second = np.triu_indices(y.max() + 1, 1)
+    gram, bounded = gram.astype(np.float64), True
+    for c in cs:
+        sample.check()
+        # Once no member is at its bound, a larger C gives the same machine.
+        if bounded:
+            with config_context(assume_finite=True, skip_parameter_validation=True):
+                svc = SVC(C=c, kernel="precomputed").fit(gram, y, limits)
+            bounded = bool((np.abs(svc.dual_coef_) >= 0.999 * c * limits[svc.support_]).any())
+            # libsvm keeps a row for each rival class. scikit-learn turns over the signs of two.
+            against = np.zeros((len(y), len(svc.dual_coef_)))
+            against[svc.support_] = svc.dual_coef_.T
+            weights = against[:, second - 1] * (y[:, None] == first)
+            weights += against[:, first] * (y[:, None] == second)
+            sign = 1 if len(first) > 1 else -1
+        yield sign * weights, sign * svc.intercept_
 
 
 def _solve(
     sample: Sample, cs: Sequence[float], kernel_of: Callable[[Ints], Floats]
 ) -> list[tuple[Floats, Floats]]:
-    """Return, for each C, the members' weights in every pair of classes, and the pairs' biases."""
-    pairs = _pairs(sample)
+    """Return, for each C, weights of shape (members, pairs of classes), and the pairs' biases."""
+    if len(sample.y) <= _MOST_TOGETHER:
+        everyone = np.arange(len(sample.y))
+        return list(_fits(sample, everyone, kernel_of(everyone), cs))
+    pairs = list(combinations(range(len(sample.counts)), 2))
     weights = np.zeros((len(cs), len(sample.y), len(pairs)))
     biases = np.zeros((len(cs), len(pairs)))
-    for pair, (both, gaps) in enumerate(pairs):
-        sample.check()
-        gram = kernel_of(both)
-        limits = gaps * sample.weights[both]
-        low, high, beta = np.minimum(limits, 0), np.maximum(limits, 0), np.zeros(len(both))
-        steps = _WORK_BETWEEN_CHECKS // len(both)
-        for k, c in enumerate(cs):
-            for _ in range(0, _MOST_STEPS, steps):
-                done, biases[k, pair] = _descend(gram, c * low, c * high, beta, gaps, steps)
-                if done:
-                    break
-                sample.check()
-            weights[k, both, pair] = beta
+    for pair, classes in enumerate(pairs):
+        both = np.flatnonzero(np.isin(sample.y, classes))
+        for k, (own, bias) in enumerate(_fits(sample, both, kernel_of(both), cs)):
+            weights[k, both, pair], biases[k, pair] = own[:, 0], bias[0]
     return list(zip(weights, biases, strict=True))
 
 
@@ -115,17 +64,11 @@ def _dots(sample: Sample, members: Ints) -> Floats:
 
 def linear_svm(sample: Sample, cs: Sequence[float], settings: Settings) -> list[Machine]:
     if not sample.space.has_gram:
-        return _primal(sample, cs, settings.seed)
+        from tenor.core.learning.classifiers.primal_svm import primal_svm
+
+        return primal_svm(sample, cs, settings.seed)
     solved = _solve(sample, cs, lambda members: _dots(sample, members))
     return [Linear(weights, bias, dual=True, pairs=True) for weights, bias in solved]
-
-
-def _primal(sample: Sample, cs: Sequence[float], seed: int) -> list[Machine]:
-    solved = [list(separate(sample, *pair, cs, seed)) for pair in _pairs(sample)]
-    return [
-        Linear(np.column_stack([w for w, _ in own]), np.array([b for _, b in own]), pairs=True)
-        for own in zip(*solved, strict=True)
-    ]
 
 
 def rbf_svm(sample: Sample, cs: Sequence[float], settings: Settings) -> list[Machine]:

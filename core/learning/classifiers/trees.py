@@ -5,17 +5,19 @@ rank and reading the bits back, so no tree sorts anything.
 """
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
 
 from tenor.core.learning.classifiers.machines import Machine, Settings, Trees
 from tenor.core.learning.space import Sample
 from tenor.core.runtime.arrays import Floats, Ints, kernel
 from tenor.core.runtime.work import in_parallel
 
-_lowest_bit: Any = trailing_zeros
+_DE_BRUIJN = np.uint64(0x03F79D71B4CB0A89)
+"""Multiplied by a lone bit, its top six bits are different for each place of that bit."""
+_PLACES = np.argsort(_DE_BRUIJN << np.arange(64, dtype=np.uint64) >> np.uint64(58)).astype(
+    np.uint64
+)
 _MEMBERS_IN_A_BATCH = 20_000
 _WORK_BETWEEN_CHECKS = 20_000_000
 _LEFT, _COLUMN, _BELOW, _ABOVE, _ROOT, _START, _STOP = range(7)
@@ -61,7 +63,8 @@ def _best_cut(
         for word in range(len(bits)):
             held, bits[word] = bits[word], 0
             while held:
-                order[count] = member_at[np.uint64(64 * word) + _lowest_bit(held)]
+                lowest = _PLACES[(held & (~held + one)) * _DE_BRUIJN >> np.uint64(58)]
+                order[count] = member_at[np.uint64(64 * word) + lowest]
                 held &= held - one
                 count += one
         passed[:] = 0
