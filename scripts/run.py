@@ -134,7 +134,9 @@ def main() -> int:
     if what == "app":
         install_libraries("")
         return hand_over(ROOT / "main.py", *arguments)
-    install_libraries("[dev,opensmile,deep,cluster]" if "--extended" in arguments else "[test]")
+    install_libraries(
+        "[test,dev,opensmile,deep,cluster]" if "--extended" in arguments else "[test]"
+    )
     return hand_over("-m", "pytest", *arguments, cwd=ROOT)
 
 

@@ -33,7 +33,10 @@ def _is_extended(item):
     from tenor.core.features.spec import FeatureSet
 
     given = getattr(item, "callspec", None)
-    values = (FEATURE_SETS.get(v) if isinstance(v, str) else v for v in (given.params.values() if given else ()))
+    values = (
+        FEATURE_SETS.get(v) if isinstance(v, str) else v
+        for v in (given.params.values() if given else ())
+    )
     heavy = any(
         spec.extra or getattr(spec, "readers", ()) or (spec.weights and spec.name != "whisper-base")
         for spec in values

@@ -11,7 +11,12 @@ from support import DEMO, ROOT, tenor
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 EXAMPLES = [
-    pytest.param(kind, code, id=f"{page.name}-{number}")
+    pytest.param(
+        kind,
+        code,
+        id=f"{page.name}-{number}",
+        marks=[pytest.mark.extended] * ("transcribe" in code),
+    )
     for page in PAGES
     for number, (kind, code) in enumerate(
         re.findall(r"^```(sh|python)\n(.*?)^```", page.read_text(encoding="utf-8"), re.S | re.M)

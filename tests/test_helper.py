@@ -53,6 +53,7 @@ def test_a_file_in_the_working_folder_is_not_run(helper, tmp_path, monkeypatch):
     assert helper.call("builtins:abs", -3) == 3
 
 
+@pytest.mark.extended
 def test_the_libraries_that_would_stall_the_window_stay_out_of_its_process(empty_cache, tmp_path):
     script = tmp_path / "unguarded.py"
     script.write_text(

@@ -37,6 +37,7 @@ def test_a_sound_system_that_does_not_start_is_a_clear_message(tmp_path, monkeyp
 
 
 @pytest.mark.usefixtures("linux")
+@pytest.mark.extended
 def test_opensmile_under_a_name_with_an_accent_says_what_to_do(tmp_path, monkeypatch):
     import opensmile
 
@@ -120,6 +121,7 @@ def test_a_path_that_is_sent_to_a_cluster_names_no_system():
     assert pickle.loads(sent).value == items
 
 
+@pytest.mark.extended
 def test_networks_take_turns_on_apples_gpu(monkeypatch):
     from tenor.core.features import audeep, networks
 

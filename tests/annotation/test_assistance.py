@@ -36,6 +36,7 @@ def test_cuts_fall_at_the_pauses_between_real_sentences(emodb):
     assert max(b - a for a, b in Detector().stretches(sound, pause=5, longest=4)) <= 4
 
 
+@pytest.mark.extended
 def test_transcribe_keeps_every_word_past_30_seconds_in_its_place(tmp_path):
     items = items_of(open_data("demo"), None)[:3]
     clips = [np.pad(Sound.load(item.spans[0].path).read(), (64_000, 0)) for item in items]

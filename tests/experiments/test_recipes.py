@@ -34,6 +34,7 @@ def test_a_recipe_of_format_1_gives_the_numbers_that_it_did():
     assert found == evaluate("demo", recipe=FIXTURES / "v1/recipe.toml", jobs=1).to_dict()
 
 
+@pytest.mark.extended
 def test_haider_gives_the_papers_tables_with_cheap_cells_first():
     run = Run(open_data("demo"), load_design("haider2019").changed(trees=5, leaf=3, c=0.01))
     assert expected(run) > 0

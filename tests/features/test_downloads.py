@@ -45,6 +45,7 @@ def hub(tmp_path):
         server.shutdown()
 
 
+@pytest.mark.extended
 def test_a_download_cut_short_says_so_and_a_retry_works(hub, tmp_path):
     server, environment = hub
     command = ["features", DEMO / "story-01.opus", "--features", "whisper-tiny", "--no-cache"]
@@ -55,6 +56,7 @@ def test_a_download_cut_short_says_so_and_a_retry_works(hub, tmp_path):
     assert "1536 features" in tenor(*command, env=environment).stdout
 
 
+@pytest.mark.extended
 def test_a_download_reports_often_and_clears_up_after_a_killed_one(hub, tmp_path):
     weights = FEATURE_SETS["whisper-tiny"].weights
     blobs = tmp_path / "hub" / f"models--{weights.repo.replace('/', '--')}" / "blobs"

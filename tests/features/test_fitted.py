@@ -93,6 +93,7 @@ def test_a_fit_is_cached_by_its_items_labels_and_seed(clips, fits, empty_cache):
     ],
     ids=lambda choices: choices["features"],
 )
+@pytest.mark.extended
 def test_a_saved_model_hears_what_the_experiment_saw(clips, tmp_path, choices, monkeypatch):
     recipe = Recipe(target="label", split="column:partition", chunk=0.25, **choices)
     experiment = Experiment(open_data(clips), recipe)
@@ -113,6 +114,7 @@ def test_a_saved_model_hears_what_the_experiment_saw(clips, tmp_path, choices, m
     assert [each.label for each in listener.decide(heard)] == ["ny"[i] for i in scores.argmax(1)]
 
 
+@pytest.mark.extended
 def test_a_fitted_sound_set_works_with_speaker_normalisation(clips):
     choices = {"features": "boaw-125", "speaker_norm": True, "split": "speakers"}
     listener = Listener(train(clips, target="label", **choices)[0], Resources())
@@ -122,6 +124,7 @@ def test_a_fitted_sound_set_works_with_speaker_normalisation(clips):
     assert {each.label for each in answers} == {"n", "y"}
 
 
+@pytest.mark.extended
 def test_any_label_free_set_can_be_exported_and_a_supervised_one_says_why_not(clips):
     corpus, specs = open_data(clips), sets_in("boaw-250+words+sentence+prosody")
     items = items_of(corpus, "label")

@@ -71,6 +71,7 @@ def test_whisper_matches_transformers_on_every_layer(speech, name):
     assert errors.max() < 0.15
 
 
+@pytest.mark.extended
 def test_whisper_takes_sound_past_its_30_seconds(speech):
     encoder = FEATURE_SETS["whisper-tiny"].load(quiet)
     assert len(encoder.frames(np.tile(speech, 11))) == 33 * 50

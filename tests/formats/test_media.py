@@ -71,6 +71,7 @@ def test_an_empty_or_inverted_channel_is_drawn_and_analysed_as_mono(tmp_path, sp
     np.testing.assert_allclose(*extract_features(tmp_path, "mrcg").values, atol=1e-3)
 
 
+@pytest.mark.extended
 def test_with_a_late_sound_track_the_words_and_the_exports_keep_the_videos_time(tmp_path, speech):
     path = write_media(tmp_path / "a.mkv", speech, "flac", pictures=grey_pictures(5), delay=2)
     onset = 2 + np.argmax(np.abs(speech) > 0.05) / 16_000

@@ -120,6 +120,7 @@ def test_the_trainers_work_reaches_the_report_and_the_pdf(ui, page, tmp_path):
     assert pdf.startswith(b"%PDF") and 2 <= pdf.count(b"/Type /Page\n") <= 3 and b"/Image" in pdf
 
 
+@pytest.mark.extended
 def test_one_channel_is_analysed_and_its_interruptions_confirmed(ui, tmp_path):
     samples = Sound.load(CONSULTATION / "attempt-1.opus").read(0, 19 * 16_000)
     page = open_files(ui, write_wav(tmp_path / "practice.wav", samples))
@@ -148,6 +149,7 @@ def test_one_channel_is_analysed_and_its_interruptions_confirmed(ui, tmp_path):
     assert stored(ui, page).ribbon.name == "emotion"
 
 
+@pytest.mark.extended
 def test_a_single_voice_is_offered_as_a_vlog_beside_its_video(ui, tmp_path):
     samples = Sound.load(DEMO / "story-02.opus").read()
     page = open_files(

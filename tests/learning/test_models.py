@@ -81,6 +81,7 @@ def test_a_model_carries_its_preprocessing(tmp_path):
     assert first.probabilities == pytest.approx(second.probabilities, abs=1e-4)
 
 
+@pytest.mark.extended
 def test_a_model_of_words_reads_a_typed_transcript_or_recognises_one(tmp_path):
     model, evaluation = train("demo", target="valence", features="words")
     item = next(each for each in evaluation.results[0].setup.items if each.label == "high")

@@ -133,6 +133,7 @@ def test_a_model_that_fails_says_why_while_the_recording_goes_on(emodb, emotion,
     assert (readings, take.tape.length) == ([], len(samples))
 
 
+@pytest.mark.extended
 def test_a_fused_model_reads_recognised_words():
     model = LiveModel.open(FIXTURES / "v1" / "demo.tenormodel")
     assert {spec.name for spec in model.model.sets} == {"mrcg", "words"}
