@@ -61,7 +61,9 @@ def svm() -> None:
     sample = Sample(Space([Block(x, len(y))], [1]), np.arange(len(y)), y, unchecked)
     primal_svm(sample, cs[:1], 0)
     ours = timed(lambda: primal_svm(sample, cs, 0))
-    theirs = timed(lambda: [LinearSVC(C=c, loss="hinge", tol=0.1, max_iter=200).fit(x, y) for c in cs])
+    theirs = timed(
+        lambda: [LinearSVC(C=c, loss="hinge", tol=0.1, max_iter=200).fit(x, y) for c in cs]
+    )
     print(f"A linear SVM on 12,000 rows, at 8 values of C: {ours:.1f} s; LinearSVC {theirs:.1f} s")
 
 

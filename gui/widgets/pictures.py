@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable
+from functools import cache, partial
 from pathlib import Path
 
 from PySide6.QtCore import QBuffer, QByteArray, QMarginsF, QPoint, QSize, QSizeF, Qt
@@ -17,12 +18,13 @@ from PySide6.QtGui import (
 from PySide6.QtSvg import QSvgGenerator, QSvgRenderer
 from PySide6.QtWidgets import QGraphicsView, QMenu, QWidget
 
-from tenor.core.errors import TenorError
 from tenor.core.reports.drawing import Figure
 from tenor.core.runtime.places import replacing
+from tenor.gui.jobs import Jobs
 from tenor.gui.widgets import dialogs
 
 _DOTS_AN_INCH = 288
+_saving = cache(Jobs)
 _kept: list[QGuiApplication] = []
 
 
@@ -72,10 +74,8 @@ def offer_to_save(view: QWidget, at: QPoint) -> None:
 def ask_to_save(view: QWidget) -> None:
     name, kinds = f"{view.accessibleName()}.png", "Pictures (*.png *.pdf *.svg)"
     if path := dialogs.pick_new_file(view, "Save as a picture", name, kinds):
-        try:
-            save_figure(figure_of_view(view), path)
-        except TenorError as error:
-            dialogs.tell(view, "Not saved", str(error))
+        figure, tell = figure_of_view(view), partial(dialogs.tell, view.window(), "Not saved")
+        _saving().start("", lambda _: save_figure(figure, path), failed=tell)
 
 
 def pdf_of(title: str, layout: QPageLayout, paint: Callable[[QPdfWriter], object]) -> bytes:

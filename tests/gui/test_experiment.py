@@ -319,6 +319,7 @@ def test_the_map_is_lassoed_and_heard(ui, room, qtbot, tmp_path):
     assert np.abs(plot.places() - places).max() < 1
     ui.will_pick(picture := tmp_path / "map.png")
     ask_to_save(plot)
+    ui.until(picture.exists)
     image = QImage(str(picture))
     assert image.pixelColor(*(3 * places[0]).round().astype(int)).saturation() > 100
     view.close()
