@@ -269,9 +269,10 @@ FEATURE_SETS: dict[str, FeatureSet] = {spec.name: spec for spec in _ALL}
 
 
 TABLE_PREFIX = "table:"
-# A path may hold a plus sign, so a table's name runs to its extension.
+# A path may hold a plus sign, so a table's name runs to its extension, or to the next table.
 _NAME = re.compile(
-    rf"(?:^|\+)(\s*{TABLE_PREFIX}.*?\.(?:csv|tsv|arff)\s*(?=\+|$)|[^+]*)", re.IGNORECASE
+    rf"(?:^|\+)(\s*{TABLE_PREFIX}(?:(?!\+\s*{TABLE_PREFIX}).)*?\.(?:csv|tsv|arff)\s*(?=\+|$)|[^+]*)",
+    re.IGNORECASE,
 )
 
 

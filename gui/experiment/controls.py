@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Mapping
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, Qt
 from PySide6.QtWidgets import QCheckBox, QLabel, QMenu, QSizePolicy, QWidget
 
@@ -142,15 +142,23 @@ class SetList(QWidget):
         for name in names:
             if name not in self.boxes:
                 self._add(set_named(name))
-        for name, box in self.boxes.items():
-            box.setChecked(name in names)
+        self._tick(names)
         self._show()
 
-    def show_state(self, name: str, state: str, obstacle: str | None) -> None:
-        """Say beside a set what using it will take. A set that cannot run is greyed."""
-        self.states[name].setText(state)
-        if obstacle:
-            self.boxes[name].setChecked(False)
-        spec = set_named(name)
-        disable(self.boxes[name], obstacle, f"{spec.summary} {spec.terms}")
-        self.states[name].setToolTip(self.boxes[name].toolTip())
+    def _tick(self, names: Collection[str]) -> None:
+        """Tick just these, and signal once: with pairs of many sets, each signal is slow."""
+        before = self.ticked()
+        for name, box in self.boxes.items():
+            with QSignalBlocker(box):
+                box.setChecked(name in names)
+        if self.ticked() != before:
+            self._toggled()
+
+    def show_states(self, states: Mapping[str, tuple[str, str | None]]) -> None:
+        """Say beside each set what using it will take. One with an obstacle is greyed."""
+        for name, (state, obstacle) in states.items():
+            spec = set_named(name)
+            self.states[name].setText(state)
+            disable(self.boxes[name], obstacle, f"{spec.summary} {spec.terms}")
+            self.states[name].setToolTip(self.boxes[name].toolTip())
+        self._tick([name for name in self.ticked() if not (name in states and states[name][1])])

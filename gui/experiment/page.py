@@ -158,8 +158,7 @@ class ExperimentPage(ProjectPage):
                 CLASSIFIERS[name].warm()
 
         def show(found: tuple[dict[str, tuple[str, str | None]], str]) -> None:
-            for name, state in found[0].items():
-                self.form.sets.show_state(name, *state)
+            self.form.sets.show_states(found[0])
             self.estimate.setText("" if found[1] == self.banner.text() else found[1])
 
         self._checking = self.session.jobs.start(

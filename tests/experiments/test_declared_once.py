@@ -12,7 +12,7 @@ from tenor.core.experiments.comparison import standings
 from tenor.core.experiments.design import Design
 from tenor.core.experiments.expected import expected
 from tenor.core.experiments.run import Run
-from tenor.core.features.sets import FEATURE_SETS
+from tenor.core.features.sets import FEATURE_SETS, sets_in
 from tenor.core.learning.classifiers.machines import Linear
 from tenor.core.learning.classifiers.table import CLASSIFIERS, Classifier
 from tenor.core.learning.recipe import OPTIONS, Recipe
@@ -66,3 +66,8 @@ def test_each_of_many_speakers_can_be_held_out_in_turn():
     ]
     assert folds == [10, 15]
     assert evaluate("demo", features="words", split="speakers:each").results[0].finished
+
+
+def test_a_tables_name_never_swallows_the_next_table():
+    names = ["table:a.txt", "mrcg", "table:b+c.csv", "table:d.csv"]
+    assert [spec.name for spec in sets_in("+".join(names))] == names
