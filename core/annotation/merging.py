@@ -9,7 +9,6 @@ from tenor.core.project.blind import OWN_ORIGINS
 from tenor.core.project.consensus import rivals, start_of, voice
 from tenor.core.project.proposal import Applied, Difference, Proposal, is_bare, places
 from tenor.core.project.records import (
-    UNTRACKED,
     Corpus,
     Recording,
     Removal,
@@ -38,9 +37,8 @@ def _matches(ours: Corpus, theirs: Corpus) -> dict[int, int]:
             index[key].append(each)
     found: dict[int, tuple[int, int]] = {}
     claims = defaultdict(list)
-    untracked = int(theirs.settings.get(UNTRACKED) or -1)
     for other in theirs.recordings.values():
-        guessed = other.id <= untracked and may_be_misjudged(other.name)
+        guessed = other.id <= theirs.last_untracked and may_be_misjudged(other.name)
         for key in keys(other):
             fits = [e for e in index[key] if same_length(e, other) or (guessed and key[0] < 2)]
             if len(fits) == 1:

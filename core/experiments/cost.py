@@ -55,13 +55,13 @@ def cell_seconds(
     chunks = max(audio / len(items) / (recipe.chunk or 300), 1)
     side_by_side = cores(experiment.resources.jobs)
     users = Counter(s.name for cell in experiment.candidates for s in sets_in(cell.features))
-    sets = {}
+    part = rows / len(items)
+    texts, sets = round(texts_in(items) * part), {}
     for spec in experiment.sets:
         sets[spec.name] = folds * scaling_seconds(spec.name, rows) / side_by_side
         # A fit that reads no labels serves every target.
         if spec.supervised or (spec.name, recipe.split) not in fitted:
-            part, fits = rows / len(items), folds * (1 + round(sum(shares)) * spec.supervised)
-            texts = round(texts_in(items) * part)
+            fits = folds * (1 + round(sum(shares)) * spec.supervised)
             sets[spec.name] += expected_seconds([spec], audio * part, texts, fits, 1)
             fitted.add((spec.name, recipe.split))
     found = {}

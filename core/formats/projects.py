@@ -11,7 +11,7 @@ from tenor.core.errors import FileError
 from tenor.core.formats.importing import demo_folder, open_data, with_durations
 from tenor.core.project.database import Database
 from tenor.core.project.imports import add_corpus
-from tenor.core.project.records import UNTRACKED, Corpus
+from tenor.core.project.records import Corpus
 from tenor.core.project.store import Project
 from tenor.core.project.versions import path_mark
 from tenor.core.runtime.media import is_media, may_be_misjudged
@@ -46,7 +46,7 @@ def earlier_project(files: Iterable[Path], projects: Iterable[Path]) -> Earlier 
 
 def remeasure(project: Project, progress: Progress = quiet) -> None:
     """Correct, once, the lengths that formats 1 and 2 took from a header's guess."""
-    corpus, last = project.corpus, int(project.setting(UNTRACKED) or -1)
+    corpus, last = project.corpus, project.corpus.last_untracked
     doubtful = {
         k: r for k, r in corpus.recordings.items() if k <= last and may_be_misjudged(r.name)
     }

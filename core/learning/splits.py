@@ -1,7 +1,7 @@
 """Splits: which items are held out together."""
 
 import re
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -11,7 +11,7 @@ from tenor.core.formats.layouts import PARTITIONS
 from tenor.core.learning.items import Item
 from tenor.core.project.records import PARTITION, SOURCE, SPEAKER, STORY, folded
 from tenor.core.project.schemes import natural
-from tenor.core.runtime.arrays import Ints
+from tenor.core.runtime.arrays import Ints, linked_groups
 
 _EACH_IN_TURN = 12
 _GROUPED_FOLDS = 10
@@ -114,25 +114,6 @@ class Plan:
         return []
 
 
-def _linked(keys: Iterable[Iterable[Hashable]]) -> Ints:
-    """Give one number to all items that share a key, directly or through other items."""
-    parents: list[int] = []
-    first: dict[Hashable, int] = {}
-
-    def root(i: int) -> int:
-        while parents[i] != i:
-            parents[i] = parents[parents[i]]
-            i = parents[i]
-        return i
-
-    for i, own in enumerate(keys):
-        parents.append(i)
-        for key in own:
-            a, b = root(first.setdefault(key, i)), root(i)
-            parents[max(a, b)] = min(a, b)
-    return np.unique([root(i) for i in range(len(parents))], return_inverse=True)[1]
-
-
 def _dealt(groups: Ints, y: Ints, count: int, seed: int) -> Ints:
     """Deal whole groups into `count` folds, each class as evenly as the groups allow."""
     groups = np.unique(groups, return_inverse=True)[1]
@@ -167,7 +148,7 @@ def plan_folds(
     """
 
     def linked(*tiers: str) -> Ints:
-        return _linked(
+        return linked_groups(
             (
                 *item.recordings,
                 *own,
@@ -201,7 +182,7 @@ def plan_folds(
             folds, description, final = _by_partition(split, items, y, units, seed, notes)
         else:
             folds, description = _by_column(split.column, items, labelled, notes)
-        copies = _linked(sounds)
+        copies = linked_groups(sounds)
         folds = [_without_copies(each, copies, notes) for each in folds]
         if split.kind == "corpora":
             description, final = "trained on one corpus, tested on another", folds[0]
@@ -210,7 +191,7 @@ def plan_folds(
             notes.append(f"Column {column} puts some {noun} on both sides of a split.")
         return Plan(folds, units, units, sources, description, notes, final)
     if split.kind == "random":
-        groups, noun = _linked(sounds), "items"
+        groups, noun = linked_groups(sounds), "items"
         sources = groups
         notes.append("Random folds put speakers on both sides, which flatters the score.")
     elif split.kind == "groups":

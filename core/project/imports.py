@@ -12,7 +12,6 @@ from tenor.core.project.consensus import start_of, starting_near
 from tenor.core.project.proposal import Applied, Difference, Proposal, is_bare, places
 from tenor.core.project.records import (
     TRANSCRIPT,
-    UNTRACKED,
     Corpus,
     Record,
     Recording,
@@ -96,7 +95,7 @@ class _Comparison:
         self._table, self._parts, self._again = table, parts, again
         self._removed = standing(self._old.removals)
         self._edited = {each.recording for each in self._old.removals}
-        self._untracked = int(project.setting(UNTRACKED) or -1)
+        self._untracked = self._old.last_untracked
         self._proposal = Proposal(f"import of {new.name}", settings=dict(new.settings))
         self._tiers: dict[str, tuple[str, Callable[[str], str], bool]] = {}
         self._unwanted: set[str] = set()

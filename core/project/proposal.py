@@ -8,6 +8,7 @@ from tenor.core.errors import Skipped
 from tenor.core.project.consensus import mostly_shared, start_of
 from tenor.core.project.records import Record, Recording, Scheme, Segment, Tier
 from tenor.core.project.store import Change, Project
+from tenor.core.runtime.arrays import linked_groups
 
 
 class Difference(NamedTuple):
@@ -111,22 +112,13 @@ def places(
     timed = [(each, i) for i, side in sides for each in side if each.start is not None]
     timed.sort(key=lambda pair: start_of(pair[0]))
     spans = [(start_of(each), each.end or 0.0) for each, _ in timed]
-    leaders = list(range(len(timed)))
-
-    def leader(i: int) -> int:
-        while leaders[i] != i:
-            leaders[i] = leaders[leaders[i]]
-            i = leaders[i]
-        return i
-
+    keys = [[i] for i in range(len(timed))]
     live: list[list[int]] = [[], []]
     for i, (_, side) in enumerate(timed):
         live[1 - side] = [j for j in live[1 - side] if spans[j][1] >= spans[i][0]]
-        for j in live[1 - side]:
-            if mostly_shared(spans[i], spans[j]):
-                leaders[leader(j)] = leader(i)
+        keys[i] += [j for j in live[1 - side] if mostly_shared(spans[i], spans[j])]
         live[side].append(i)
     groups: dict[int, tuple[list[Segment], list[Segment]]] = {}
-    for i, (each, side) in enumerate(timed):
-        groups.setdefault(leader(i), ([], []))[side].append(each)
+    for number, (each, side) in zip(linked_groups(keys).tolist(), timed, strict=True):
+        groups.setdefault(number, ([], []))[side].append(each)
     yield from groups.values()

@@ -192,6 +192,11 @@ class Corpus:
             for tier, held in self.by_tier.items()
         }
 
+    @property
+    def last_untracked(self) -> int:
+        """The last id of the recordings from before format 3, or -1."""
+        return int(self.settings.get(UNTRACKED) or -1)
+
     def texts(self, tier: str) -> Counter[str]:
         counts: Counter[str] = Counter()
         for use, count in self.usage.get(tier, {}).items():

@@ -1,6 +1,6 @@
-"""Array types, and the one way that Tenor compiles a loop."""
+"""Array types, numbering, and the one way that Tenor compiles a loop."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable, Iterable
 from typing import Any, TypeVar, cast
 
 import numpy as np
@@ -23,3 +23,25 @@ def runs(starts: Ints, lengths: Ints) -> Ints:
     """Join runs of consecutive numbers: starts (5, 0) and lengths (2, 3) give 5 6 0 1 2."""
     offsets = starts - (np.cumsum(lengths) - lengths)
     return np.asarray(np.repeat(offsets, lengths) + np.arange(lengths.sum()))
+
+
+def linked_groups(keys: Iterable[Iterable[Hashable]]) -> Ints:
+    """Give one number to all items that share a key, directly or through other items.
+
+    The numbers rise in the order of each group's first item.
+    """
+    parents: list[int] = []
+    first: dict[Hashable, int] = {}
+
+    def root(i: int) -> int:
+        while parents[i] != i:
+            parents[i] = parents[parents[i]]
+            i = parents[i]
+        return i
+
+    for i, own in enumerate(keys):
+        parents.append(i)
+        for key in own:
+            a, b = root(first.setdefault(key, i)), root(i)
+            parents[max(a, b)] = min(a, b)
+    return np.unique([root(i) for i in range(len(parents))], return_inverse=True)[1]
